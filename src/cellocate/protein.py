@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from cellocate.backbone import Backbone
 
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
@@ -27,6 +30,8 @@ class Protein:
     """Why the record cannot be used; empty when it can."""
     notes: tuple[str, ...] = ()
     """What a user should know about a record that can be used."""
+    profile: NDArray[np.int8] | None = field(default=None, compare=False)
+    """Shape (len(sequence), 20): PSI-BLAST's log-odds scores, in the order of AMINO_ACIDS."""
 
     def with_note(self, note: str) -> Protein:
         """The protein with this among its notes."""

@@ -49,3 +49,49 @@ Quiet = Annotated[
     bool,
     typer.Option("-q", "--quiet", help="Show no progress, only warnings and errors."),
 ]
+Structures = Annotated[
+    Path | None,
+    typer.Option(
+        "--structures",
+        metavar="FOLDER",
+        help="Structures of the input's sequences, matched by id, accession or sequence.",
+    ),
+]
+Tables = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--table",
+        metavar="FILE",
+        help="Features or scores from another program, a row an id. May be repeated.",
+    ),
+]
+Profiles = Annotated[
+    Path | None,
+    typer.Option("--profiles", metavar="FOLDER", help="PSI-BLAST profiles, a file an id."),
+]
+BlastDatabase = Annotated[
+    Path | None,
+    typer.Option(
+        "--blast-db", metavar="NAME", help="Make profiles by running psiblast on this database."
+    ),
+]
+Weights = Annotated[
+    Path | None,
+    typer.Option(
+        "--weights",
+        metavar="FOLDER",
+        help="Take the encoder from this folder, made by `fetch --to`, and not from the network.",
+    ),
+]
+Device = Annotated[
+    str,
+    typer.Option("--device", metavar="NAME", help="cpu, or cuda or mps through PyTorch."),
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="PART.NAME=VALUE",
+        help="A parameter of a descriptor or classifier, as in pseaac.k=1. May be repeated.",
+    ),
+]

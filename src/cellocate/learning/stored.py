@@ -1,0 +1,93 @@
+"""Fitted estimators as JSON and plain files, and back. Only listed classes are ever built.
+
+An estimator is its constructor's arguments and its public attributes whose names end in `_`.
+Those names are therefore part of the model file's format.
+"""
+
+from __future__ import annotations
+
+import io
+import math
+from collections.abc import Callable
+from functools import cache
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+
+from cellocate.descriptors import DESCRIPTORS
+from cellocate.learning import ESTIMATORS
+
+_CLASSES = {
+    **{name: f"cellocate.descriptors.{place}" for name, place in DESCRIPTORS.items()},
+    **{name: f"cellocate.learning.{place}" for name, place in ESTIMATORS.items()},
+}
+
+
+def dump(value: Any, files: dict[str, bytes]) -> Any:
+    """`value` as JSON. Arrays and graphs are added to `files`, and the JSON names them."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"float": str(value)}
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, bytes):
+        return {"bytes": _add(files, value, "bin")}
+    if isinstance(value, np.ndarray):
+        np.save(saved := io.BytesIO(), value, allow_pickle=False)
+        return {"array": _add(files, saved.getvalue(), "npy")}
+    if isinstance(value, list):
+        return [dump(item, files) for item in value]
+    if isinstance(value, tuple):
+        return {"tuple": dump(list(value), files)}
+    if isinstance(value, dict):
+        return {"dict": [dump(list(pair), files) for pair in value.items()]}
+    parameters = value.get_params(deep=False)
+    return {
+        "estimator": _names()[f"{type(value).__module__}:{type(value).__name__}"],
+        "parameters": {name: dump(x, files) for name, x in parameters.items()},
+        "fitted": {name: dump(x, files) for name, x in vars(value).items() if _is_fitted(name)},
+    }
+
+
+def restore(stored: Any, read: Callable[[str], bytes]) -> Any:
+    """The inverse of `dump`; `read` gives a file by its name."""
+    match stored:
+        case list():
+            return [restore(item, read) for item in stored]
+        case {"float": text}:
+            return float(text)
+        case {"bytes": name}:
+            return read(name)
+        case {"array": name}:
+            return np.lib.format.read_array(io.BytesIO(read(name)), allow_pickle=False)
+        case {"tuple": items}:
+            return tuple(restore(items, read))
+        case {"dict": pairs}:
+            return dict(restore(pairs, read))
+        case {"estimator": name, "parameters": parameters, "fitted": fitted}:
+            if name not in _CLASSES or not all(map(_is_fitted, fitted)):
+                raise ValueError(f"it holds an unknown part, {name!r}")
+            arguments = {key: restore(x, read) for key, x in parameters.items()}
+            estimator = resolve_name(_CLASSES[name])(**arguments)
+            vars(estimator).update({key: restore(x, read) for key, x in fitted.items()})
+            return estimator
+        case dict():
+            raise ValueError("it holds a value of an unknown kind")
+    return stored
+
+
+def _is_fitted(name: str) -> bool:
+    return name.endswith("_") and not name.startswith("_")
+
+
+def _add(files: dict[str, bytes], data: bytes, suffix: str) -> str:
+    name = f"parts/{len(files)}.{suffix}"
+    files[name] = data
+    return name
+
+
+@cache
+def _names() -> dict[str, str]:
+    return {place: name for name, place in _CLASSES.items()}
