@@ -3,10 +3,10 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
@@ -40,6 +40,10 @@ class Descriptor(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     reads_sequence: ClassVar[bool] = True
     """Whether a record's `problem`, such as too few known residues, rules this descriptor out."""
+    supervised: ClassVar[bool] = False
+    """Whether `fit` reads the labels. If so, it is fitted again in every inner fold."""
+    evidence: ClassVar[Literal["sequence", "structure"]] = "sequence"
+    """The kernel of the multi-kernel SVM that its values join."""
 
     @property
     @abstractmethod
@@ -64,8 +68,13 @@ class Descriptor(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
         except UnsuitableError as error:
             return Description(None, (str(error),))
 
-    def fit(self, X: Iterable[Protein], y: object = None) -> Self:
-        """Learn from the training proteins, if there is anything to learn."""
+    def fit(
+        self, X: Iterable[Protein], y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
+        """Learn from the training proteins, if there is anything to learn.
+
+        `y` is a label a protein, or a 0/1 matrix (proteins, classes); `groups` are clusters.
+        """
         return self
 
     def transform(self, X: Iterable[Protein]) -> NDArray[np.float64]:
@@ -86,10 +95,12 @@ class Descriptor(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
             warnings.warn(f"{message}, such as {causes[0]}", EmptyValuesWarning, stacklevel=3)
         return matrix
 
-    def fit_transform(self, X: Iterable[Protein], y: object = None) -> NDArray[np.float64]:
+    def fit_transform(
+        self, X: Iterable[Protein], y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> NDArray[np.float64]:
         """`fit`, then `transform`, even of an iterator that can be read only once."""
         proteins = as_proteins(X)
-        return self.fit(proteins, y).transform(proteins)
+        return self.fit(proteins, y, groups).transform(proteins)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """The columns, as scikit-learn asks for them."""

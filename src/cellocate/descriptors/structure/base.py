@@ -19,6 +19,7 @@ class StructureDescriptor(Descriptor):
     """A subclass gives `columns`, `min_residues` and `measure`."""
 
     reads_sequence = False
+    evidence = "structure"
     min_residues: ClassVar[int]
 
     @abstractmethod

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from cellocate.backbone import Backbone
@@ -61,7 +62,9 @@ class Substructures(StructureDescriptor):
         check_is_fitted(self)
         return [f"substructures_motif_{k + 1}" for k in range(len(self.codebook_))]
 
-    def fit(self, X: Iterable[Protein], y: object = None) -> Self:
+    def fit(
+        self, X: Iterable[Protein], y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
         """Learn the codebook from the proteins that have windows."""
         if self.motifs is not None and self.motifs < 1:
             raise InputError(f"motifs must be at least 1, not {self.motifs}")
