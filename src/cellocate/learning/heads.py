@@ -1,0 +1,65 @@
+"""Run an attention head, and its encoder, on one sequence. Needs no PyTorch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellocate.encoder.runtime import Encoder, open_session
+from cellocate.encoder.summary import summarize
+from cellocate.encoder.view import View, terminal_distances
+from cellocate.errors import ModelError
+
+
+class Reading(NamedTuple):
+    """What a head makes of the n residues that it reads of a protein."""
+
+    logits: NDArray[np.float32]
+    """Shape (classes,)."""
+    attention: NDArray[np.float32]
+    """Shape (n,); it sums to 1."""
+    residue_logits: NDArray[np.float32]
+    """Shape (n, residue classes)."""
+    positions: NDArray[np.intp]
+    """Shape (n,): the residues' indices in the protein, ascending."""
+    states: NDArray[np.float32]
+    """Shape (n, view.width): what the encoder gave the head."""
+
+
+class RunnableHead:
+    """A head's ONNX graph with the encoder of its view. Safe to call from several threads.
+
+    `embed`, from an excerpt to its states, stands in for the encoder, which is then not loaded.
+    """
+
+    def __init__(
+        self,
+        view: View,
+        graph: bytes,
+        weights: Path | None = None,
+        *,
+        embed: Callable[[str], NDArray[np.float32]] | None = None,
+    ) -> None:
+        self.view = view
+        try:
+            self._session = open_session(graph)
+        except Exception as error:  # onnxruntime's errors share no narrower base
+            raise ModelError(f"the model's network does not load ({error})") from error
+        self._embed = embed or Encoder(view.checkpoint, view.layers, weights).embed
+
+    def read(self, sequence: str) -> Reading:
+        excerpt, positions = self.view.excerpt(sequence)
+        inputs = {
+            "states": self._embed(excerpt),
+            "distances": terminal_distances(positions, len(sequence)),
+            "summary": summarize(sequence),
+        }
+        try:
+            logits, attention, residue_logits = self._session.run(None, inputs)
+        except Exception as error:
+            raise ModelError(f"the model's network does not fit its encoder ({error})") from error
+        return Reading(logits, attention, residue_logits, positions, inputs["states"])
