@@ -27,7 +27,7 @@ def test_a_reloaded_model_is_saved_as_the_same_bytes(tiny_model, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda x: x.update(version=2), "version 2.*upgrade"),
+        (lambda x: x.update(version=3), "version 3.*upgrade"),
         (lambda x: x.update(format="other"), "not a cellocate model"),
         (lambda x: x.pop("classes"), "damaged"),
         (lambda x: x["heads"].pop(), "calibration does not fit"),

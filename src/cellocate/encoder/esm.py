@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cellocate.errors import InputError, ModelError
+
 NORM_EPSILON = 1e-5
 ROTARY_BASE = 10_000
 MAX_RESIDUES = 1022  # what ESM-2 was trained on
@@ -58,6 +60,25 @@ ESM2_650M = Checkpoint(
     width=1280,
 )
 CHECKPOINTS = {checkpoint.name: checkpoint for checkpoint in (ESM2_35M, ESM2_150M, ESM2_650M)}
+
+
+def checkpoint(name: str) -> Checkpoint:
+    """By its name on the hub, or by its size alone.
+
+    >>> checkpoint("35m").name
+    'esm2_t12_35M_UR50D'
+    """
+    for known in CHECKPOINTS.values():
+        if name.lower() == known.name.lower() or f"_{name.upper()}_" in known.name:
+            return known
+    raise InputError(f"unknown encoder {name!r}: choose from {', '.join(CHECKPOINTS)}")
+
+
+def stored_checkpoint(name: str, sha256: str) -> Checkpoint:
+    """The encoder that a model was trained with."""
+    if name not in CHECKPOINTS or CHECKPOINTS[name].sha256 != sha256:
+        raise ModelError(f"this release does not know its encoder, {name}")
+    return CHECKPOINTS[name]
 
 
 class Norm(NamedTuple):

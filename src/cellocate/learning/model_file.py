@@ -1,11 +1,11 @@
-"""A trained model, and its file: a zip of `model.json` and ONNX graphs. Nothing in it is code."""
+"""A trained model, and its file: a zip of JSON, arrays and ONNX graphs. Nothing in it is code."""
 
 from __future__ import annotations
 
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
@@ -14,10 +14,16 @@ from cellocate.encoder import esm
 from cellocate.encoder.view import View
 from cellocate.encoder.windows import Windows
 from cellocate.errors import ModelError
+from cellocate.io.files import PathLike
+from cellocate.io.output import open_output
+from cellocate.learning import stored
 from cellocate.learning.calibration import Calibration
 
+if TYPE_CHECKING:
+    from cellocate.learning.localizer import Localizer
+
 FORMAT = "cellocate-model"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 2**30  # unpacked; the shipped models are a fiftieth of it
 _DESCRIPTION = "model.json"
 
@@ -42,12 +48,32 @@ class Model:
     """The length of the shortest whole protein it was trained on."""
 
 
-def save(model: Model, path: Path) -> None:
-    """Write the file. The same model always gives the same bytes."""
+def save(model: Model | Localizer, path: PathLike) -> None:
+    """Write the file, which takes its name only when complete."""
+    with open_output(path) as stream:
+        write(model, stream)
+
+
+def write(model: Model | Localizer, stream: BinaryIO) -> None:
+    """The same model always gives the same bytes."""
+    files: dict[str, bytes] = {}
+    if isinstance(model, Model):
+        content = _describe(model, files)
+    else:
+        content = {"localizer": stored.dump(model, files)}
+    description = json.dumps({"format": FORMAT, "version": VERSION, **content}, indent=1)
+    files = {_DESCRIPTION: description.encode(), **files}
+    if sum(map(len, files.values())) > MAX_BYTES:
+        raise ModelError(f"the model is larger than the limit of {MAX_BYTES:,} bytes")
+    with ZipFile(stream, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(ZipInfo(name), data, ZIP_DEFLATED)
+
+
+def _describe(model: Model, files: dict[str, bytes]) -> dict[str, Any]:
     graphs = {f"head-{number}.onnx": head for number, head in enumerate(model.heads, start=1)}
-    description = {
-        "format": FORMAT,
-        "version": VERSION,
+    files.update({name: head.graph for name, head in graphs.items()})
+    return {
         "classes": model.classes,
         "shortest": model.shortest,
         "heads": [
@@ -62,26 +88,34 @@ def save(model: Model, path: Path) -> None:
         ],
         "calibration": {name: x.tolist() for name, x in asdict(model.calibration).items()},
     }
-    with ZipFile(path, "w") as archive:
-        archive.writestr(ZipInfo(_DESCRIPTION), json.dumps(description, indent=1), ZIP_DEFLATED)
-        for name, head in graphs.items():
-            archive.writestr(ZipInfo(name), head.graph, ZIP_DEFLATED)
 
 
-def load(path: Path) -> Model:
-    """Read a model. Raises ModelError if the file is damaged, foreign or from a later release."""
+def load(
+    path: PathLike, *, device: str = "cpu", weights: PathLike | None = None
+) -> Model | Localizer:
+    """Read a model. Raises ModelError if the file is damaged, foreign or from a later release.
+
+    `device` and `weights` go to the parts of a user's model that take them.
+    """
     try:
-        with ZipFile(path) as archive:
+        with ZipFile(Path(path)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
                 raise ModelError(f"it unpacks to more than {MAX_BYTES:,} bytes")
-            return _model(json.loads(archive.read(_DESCRIPTION)), archive)
+            description = json.loads(archive.read(_DESCRIPTION))
+            _check_format(description)
+            if "localizer" not in description:
+                return _model(description, archive)
+            if description["localizer"]["estimator"] != "localizer":
+                raise ValueError("it holds only a part of one")
+            local = {"device": device, "weights": weights}
+            return cast("Localizer", stored.restore(description["localizer"], archive.read, local))
     except ModelError as error:
         raise ModelError(f"cannot use the model {path}: {error}") from None
     except Exception as error:  # a damaged zip, or JSON of another shape, can raise nearly anything
         raise ModelError(f"{path} is damaged or is not a cellocate model ({error})") from error
 
 
-def _model(description: Any, archive: ZipFile) -> Model:
+def _check_format(description: Any) -> None:
     if description["format"] != FORMAT:
         raise ValueError(f"its format is {description['format']!r}")
     if description["version"] > VERSION:
@@ -89,6 +123,9 @@ def _model(description: Any, archive: ZipFile) -> Model:
             f"its format is version {description['version']}, and this release reads up to "
             f"{VERSION}: upgrade cellocate"
         )
+
+
+def _model(description: Any, archive: ZipFile) -> Model:
     classes = tuple(description["classes"])
     heads = tuple(Head(_view(head), archive.read(head["graph"])) for head in description["heads"])
     arrays = {name: np.array(x, float) for name, x in dict(description["calibration"]).items()}
@@ -101,7 +138,5 @@ def _model(description: Any, archive: ZipFile) -> Model:
 
 
 def _view(head: Any) -> View:
-    checkpoint = esm.CHECKPOINTS.get(head["encoder"])
-    if checkpoint is None or checkpoint.sha256 != head["encoder_sha256"]:
-        raise ModelError(f"this release does not know its encoder, {head['encoder']}")
+    checkpoint = esm.stored_checkpoint(head["encoder"], head["encoder_sha256"])
     return View(checkpoint, tuple(head["layers"]), Windows(**head["windows"]))

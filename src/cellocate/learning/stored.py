@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import io
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any
@@ -22,6 +22,8 @@ _CLASSES = {
     **{name: f"cellocate.descriptors.{place}" for name, place in DESCRIPTORS.items()},
     **{name: f"cellocate.learning.{place}" for name, place in ESTIMATORS.items()},
 }
+# Arguments that describe a machine and not a model, with the values that are stored for them.
+_LOCAL = {"device": "cpu", "weights": None}
 
 
 def dump(value: Any, files: dict[str, bytes]) -> Any:
@@ -43,7 +45,7 @@ def dump(value: Any, files: dict[str, bytes]) -> Any:
         return {"tuple": dump(list(value), files)}
     if isinstance(value, dict):
         return {"dict": [dump(list(pair), files) for pair in value.items()]}
-    parameters = value.get_params(deep=False)
+    parameters = {name: _LOCAL.get(name, x) for name, x in value.get_params(deep=False).items()}
     return {
         "estimator": _names()[f"{type(value).__module__}:{type(value).__name__}"],
         "parameters": {name: dump(x, files) for name, x in parameters.items()},
@@ -51,11 +53,11 @@ def dump(value: Any, files: dict[str, bytes]) -> Any:
     }
 
 
-def restore(stored: Any, read: Callable[[str], bytes]) -> Any:
-    """The inverse of `dump`; `read` gives a file by its name."""
+def restore(stored: Any, read: Callable[[str], bytes], local: Mapping[str, Any] = _LOCAL) -> Any:
+    """The inverse of `dump`; `read` gives a file by its name, `local` this machine's arguments."""
     match stored:
         case list():
-            return [restore(item, read) for item in stored]
+            return [restore(item, read, local) for item in stored]
         case {"float": text}:
             return float(text)
         case {"bytes": name}:
@@ -63,15 +65,17 @@ def restore(stored: Any, read: Callable[[str], bytes]) -> Any:
         case {"array": name}:
             return np.lib.format.read_array(io.BytesIO(read(name)), allow_pickle=False)
         case {"tuple": items}:
-            return tuple(restore(items, read))
+            return tuple(restore(items, read, local))
         case {"dict": pairs}:
-            return dict(restore(pairs, read))
+            return dict(restore(pairs, read, local))
         case {"estimator": name, "parameters": parameters, "fitted": fitted}:
             if name not in _CLASSES or not all(map(_is_fitted, fitted)):
                 raise ValueError(f"it holds an unknown part, {name!r}")
-            arguments = {key: restore(x, read) for key, x in parameters.items()}
+            arguments = {
+                key: local.get(key, restore(x, read, local)) for key, x in parameters.items()
+            }
             estimator = resolve_name(_CLASSES[name])(**arguments)
-            vars(estimator).update({key: restore(x, read) for key, x in fitted.items()})
+            vars(estimator).update({key: restore(x, read, local) for key, x in fitted.items()})
             return estimator
         case dict():
             raise ValueError("it holds a value of an unknown kind")
