@@ -1,0 +1,1 @@
+async function show(root, data) { root.replaceChildren(`${data.totals.records} records`); }
