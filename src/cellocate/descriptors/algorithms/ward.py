@@ -19,20 +19,32 @@ def cluster_means(points: Floats, *, height: float, count: int | None = None) ->
     array([[0.5],
            [9. ]])
     """
-    n = len(points)
-    parents, heights = np.arange(n), np.full(n, np.inf)
-    _merge_all(np.array(points, np.float64, order="C"), np.ones(n), parents, heights)
-    if count is None:
-        count = int((heights > height).sum())
-    tops = np.argsort(-heights, kind="stable")[:count]
-    parents[tops] = tops
-    while (parents != parents[parents]).any():
-        parents = parents[parents]
-    _, labels, sizes = np.unique(parents, return_inverse=True, return_counts=True)
-    sums = np.zeros((len(sizes), points.shape[1]))
-    np.add.at(sums, labels, points)
-    means: Floats = sums / sizes[:, None]
-    return means[np.argsort(-sizes, kind="stable")]
+    return Tree(points).means(height, count)
+
+
+class Tree:
+    """The merges of points (n, d), which can then be cut at many heights."""
+
+    def __init__(self, points: Floats) -> None:
+        n = len(points)
+        self._points, self._parents, self._heights = points, np.arange(n), np.full(n, np.inf)
+        copy = np.array(points, np.float64, order="C")
+        _merge_all(copy, np.ones(n), self._parents, self._heights)
+
+    def means(self, height: float, count: int | None = None) -> Floats:
+        """As `cluster_means`."""
+        if count is None:
+            count = int((self._heights > height).sum())
+        tops = np.argsort(-self._heights, kind="stable")[:count]
+        parents = self._parents.copy()
+        parents[tops] = tops
+        while (parents != parents[parents]).any():
+            parents = parents[parents]
+        _, labels, sizes = np.unique(parents, return_inverse=True, return_counts=True)
+        sums = np.zeros((len(sizes), self._points.shape[1]))
+        np.add.at(sums, labels, self._points)
+        means: Floats = sums / sizes[:, None]
+        return means[np.argsort(-sizes, kind="stable")]
 
 
 @kernel

@@ -1,6 +1,6 @@
 """How often a chain holds each of a learned set of small structural motifs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -10,8 +10,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from cellocate.backbone import Backbone
 from cellocate.descriptors.algorithms.kernel import TIE, Floats, Indices
-from cellocate.descriptors.algorithms.ward import cluster_means
+from cellocate.descriptors.algorithms.ward import Tree, cluster_means
 from cellocate.descriptors.base import UnsuitableError, as_proteins
+from cellocate.descriptors.memo import recall
 from cellocate.descriptors.structure.base import StructureDescriptor
 from cellocate.descriptors.structure.windows import (
     FRAGMENT,
@@ -25,6 +26,11 @@ from cellocate.protein import Protein
 
 CUTOFF = 15  # Å
 DEFAULT_CODEBOOK = Path(__file__).with_name("codebook.npy")
+PROTEIN_HEIGHTS = (4.5, 3.0)
+POOLED_HEIGHTS = (3.0, 2.0, 1.5)
+"""The heights that `variants` tries. The first of each is the paper's."""
+POOLED_SAMPLE = 8000
+"""The most cluster means that `variants` pools, since Ward's time is quadratic."""
 
 _CHUNK = 512  # windows matched at a time, which stay in the CPU's cache
 
@@ -34,7 +40,8 @@ class Substructures(StructureDescriptor):
 
     `fit` learns the motifs by Ward's clustering in two steps: the windows of each protein, cut at
     `protein_height`, and then the means of all those clusters, cut at `pooled_height`. A height
-    gives more motifs for more proteins; `motifs` fixes their number instead.
+    gives more motifs for more proteins; `motifs` fixes their number instead. A height left at None
+    is the paper's in `fit`, and is chosen on inner folds by a `Localizer`.
     """
 
     min_residues = FRAGMENT
@@ -43,7 +50,10 @@ class Substructures(StructureDescriptor):
     """Shape (motifs, 120): the mean window of each motif."""
 
     def __init__(
-        self, protein_height: float = 4.5, pooled_height: float = 3.0, motifs: int | None = None
+        self,
+        protein_height: float | None = None,
+        pooled_height: float | None = None,
+        motifs: int | None = None,
     ) -> None:
         self.protein_height = protein_height
         self.pooled_height = pooled_height
@@ -66,24 +76,49 @@ class Substructures(StructureDescriptor):
         self, X: Iterable[Protein], y: ArrayLike | None = None, groups: ArrayLike | None = None
     ) -> Self:
         """Learn the codebook from the proteins that have windows."""
+        height = _or_else(self.pooled_height, POOLED_HEIGHTS)[0]
+        self.codebook_ = cluster_means(self._pool(as_proteins(X)), height=height, count=self.motifs)
+        return self
+
+    def variants(self, proteins: Sequence[Protein]) -> Iterator[Self]:
+        """A fitted copy for each pair of heights to try. With `motifs`, there is only one."""
+        if self.motifs is not None or None not in (self.protein_height, self.pooled_height):
+            yield type(self)(**self.get_params()).fit(proteins)
+            return
+        for protein_height in _or_else(self.protein_height, PROTEIN_HEIGHTS):
+            pooled = type(self)(protein_height)._pool(proteins)
+            tree = Tree(np.random.default_rng(0).permutation(pooled)[:POOLED_SAMPLE])
+            for pooled_height in _or_else(self.pooled_height, POOLED_HEIGHTS):
+                variant = type(self)(protein_height, pooled_height)
+                variant.codebook_ = tree.means(pooled_height)
+                yield variant
+
+    def prepare(self, protein: Protein) -> None:
+        """Do ahead, for `memo` to keep, the part of `variants` that needs only this protein."""
+        for height in _or_else(self.protein_height, PROTEIN_HEIGHTS)[: 1 if self.motifs else None]:
+            type(self)(height).protein_means(protein)
+
+    def protein_means(self, protein: Protein) -> Floats:
+        """Shape (clusters, 120): the first step of `fit`, which no other protein affects."""
+        height = float(_or_else(self.protein_height, PROTEIN_HEIGHTS)[0])
+        try:
+            backbone = self.select(protein)
+            return recall(
+                ("substructures.means", height, backbone),
+                lambda: cluster_means(window_vectors(backbone, _windows(backbone)), height=height),
+            )
+        except UnsuitableError:
+            return np.empty((0, WIDTH))
+
+    def _pool(self, proteins: Sequence[Protein]) -> Floats:
         if self.motifs is not None and self.motifs < 1:
             raise InputError(f"motifs must be at least 1, not {self.motifs}")
-        pooled = np.concatenate([np.empty((0, WIDTH)), *map(self.protein_means, as_proteins(X))])
+        pooled = np.concatenate([np.empty((0, WIDTH)), *map(self.protein_means, proteins)])
         if len(pooled) < (needed := self.motifs or 1):
             raise InputError(
                 f"these proteins give {len(pooled)} sub-structures, and the codebook needs {needed}"
             )
-        self.codebook_ = cluster_means(pooled, height=self.pooled_height, count=self.motifs)
-        return self
-
-    def protein_means(self, protein: Protein) -> Floats:
-        """Shape (clusters, 120): the first step of `fit`, which no other protein affects."""
-        try:
-            backbone = self.select(protein)
-            vectors = window_vectors(backbone, _windows(backbone))
-        except UnsuitableError:
-            return np.empty((0, WIDTH))
-        return cluster_means(vectors, height=self.protein_height)
+        return pooled
 
     def measure(self, backbone: Backbone) -> Floats:
         if not hasattr(self, "codebook_"):
@@ -98,6 +133,10 @@ class Substructures(StructureDescriptor):
             nearest = (closeness >= closeness.max(axis=1, keepdims=True) - TIE).argmax(axis=1)
             counts += np.bincount(nearest, minlength=len(counts))
         return counts / len(windows)
+
+
+def _or_else(height: float | None, heights: tuple[float, ...]) -> tuple[float, ...]:
+    return heights if height is None else (height,)
 
 
 def _windows(backbone: Backbone) -> Indices:
