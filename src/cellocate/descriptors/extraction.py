@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 BATCH = 32
 """Files, or FASTA records, that a worker takes at a time."""
+BATCH_FOR_THREADS = 2
+"""The same for a descriptor that `prefers_threads`, which is slow enough to share out finely."""
 BATCHES_FOR_PROCESSES = 24
 """Less work than this is left to threads, which finish it before processes could start."""
 
@@ -49,10 +51,22 @@ def features(
 
 def defaults(names: str | Iterable[str]) -> dict[str, Descriptor]:
     """The default instance of each named descriptor, in the order given."""
+    chosen = split_names(names)
+    if "table" in chosen:
+        raise InputError("`table` computes nothing: give your table to `train` with --table")
+    return {name: descriptor_class(name).default() for name in chosen}
+
+
+def split_names(names: str | Iterable[str]) -> list[str]:
+    """Descriptors' names as they were typed, in order and without repeats.
+
+    >>> split_names(["Gauss, surface", "gauss"])
+    ['gauss', 'surface']
+    """
     text = names if isinstance(names, str) else ",".join(names)
     if not (words := text.lower().replace(",", " ").split()):
         raise InputError("name at least one descriptor")
-    return {name: descriptor_class(name).default() for name in words}
+    return list(dict.fromkeys(words))
 
 
 def columns(descriptors: Mapping[str, Descriptor]) -> Columns:
@@ -73,8 +87,9 @@ def rows(
 
     `progress` is called with 1 for each item.
     """
-    batches = batched(work, BATCH)
-    first = list(islice(batches, BATCHES_FOR_PROCESSES))
+    threads = any(getattr(each, "prefers_threads", False) for each in descriptors.values())
+    batches = batched(work, BATCH_FOR_THREADS if threads else BATCH)
+    first = [] if threads else list(islice(batches, BATCHES_FOR_PROCESSES))
     results = map_ordered(
         partial(_describe_batch, descriptors, chain),
         concatenate(first, batches),
@@ -101,7 +116,7 @@ def _describe_batch(
 
 
 def _describe(descriptors: Mapping[str, Descriptor], protein: Protein) -> tuple[Protein, Row]:
-    """The protein with the descriptors' notes and without its coordinates, and its values."""
+    """The protein with the descriptors' notes and without its arrays, and its values."""
     values = {}
     givers = defaultdict(list)
     for name, descriptor in descriptors.items():
@@ -114,4 +129,4 @@ def _describe(descriptors: Mapping[str, Descriptor], protein: Protein) -> tuple[
     )
     # Most solved chains lack their first residues, which matters only to sorting signals.
     kept = (note for note in protein.notes if note != NO_INITIAL_M)
-    return replace(protein, backbone=None, notes=(*kept, *added)), values
+    return replace(protein, backbone=None, profile=None, notes=(*kept, *added)), values

@@ -1,0 +1,90 @@
+"""Give proteins their PSI-BLAST profiles, from a folder of files or by searching a database."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Generator, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from cellocate.errors import InputError
+from cellocate.io import pssm
+from cellocate.io.files import File, PathLike
+from cellocate.io.psiblast import PsiBlast
+from cellocate.parallel import map_ordered
+from cellocate.protein import Protein
+
+NO_FILE = "no profile in the folder: using the sequence alone"
+NO_HITS = "no PSI-BLAST hits: using the sequence alone"
+
+SUFFIXES = (".pssm", ".ascii", ".mat", ".txt")
+# Scripts add a suffix to the query's whole name, as in P12345.fasta.pssm.
+_ENDINGS = re.compile(r"(\.(pssm|ascii|mat|txt|fasta|faa?|seq|gz))+$", re.IGNORECASE)
+
+
+def with_profiles(
+    proteins: Iterable[Protein],
+    folder: PathLike | None = None,
+    database: PathLike | None = None,
+    cpus: int | None = None,
+) -> Generator[Protein, None, None]:
+    """Yield the proteins in order, each with its `profile` or a note that it has none.
+
+    Files in `folder` come first, and psiblast searches `database` for the rest. A protein whose
+    file is damaged, or is of another sequence, gets a `problem`. A folder, program or database
+    that is missing is reported at once.
+    """
+    files = None if folder is None else _index(Path(folder))
+    blast = None if database is None else PsiBlast(database)
+
+    def complete(protein: Protein) -> Protein:
+        if protein.problem or protein.profile is not None:
+            return protein
+        if files and (found := _matches(protein.id, files)):
+            return _from_files(protein, found)
+        if blast is None:
+            return protein.with_note(NO_FILE) if files else protein
+        profile = blast.profile(protein.sequence)
+        return protein.with_note(NO_HITS) if profile is None else replace(protein, profile=profile)
+
+    return map_ordered(complete, proteins, cpus=cpus if blast else 1)
+
+
+def _index(folder: Path) -> dict[str, list[File]]:
+    """The folder's profiles by `_key`, so that an id is looked up and never made into a path."""
+    try:
+        names = sorted(path.name for path in folder.iterdir())
+    except OSError as error:
+        raise InputError(
+            f"cannot read the folder of profiles {folder}: {error.strerror}"
+        ) from error
+    files = [File(os.fspath(folder / name)) for name in names if not name.startswith(".")]
+    index = defaultdict(list)
+    for suffix in SUFFIXES:
+        for file in files:
+            if file.suffix == suffix:
+                index[_key(_ENDINGS.sub("", file.stem))].append(file)
+    if not index:
+        raise InputError(f"{folder} holds no profiles: name each after its protein, as in ID.pssm")
+    return dict(index)
+
+
+def _key(name: str) -> str:
+    """Loose, because file names cannot hold every id and each match is checked by its residues."""
+    return re.sub(r"\W", "_", name.casefold())
+
+
+def _matches(id: str, index: dict[str, list[File]]) -> list[File]:
+    """The files named after the id or, for `sp|P12345|NAME`, after a part of it."""
+    return [file for name in (id, *id.split("|")[1:]) for file in index.get(_key(name), ())]
+
+
+def _from_files(protein: Protein, files: list[File]) -> Protein:
+    causes = []
+    for file in files:
+        try:
+            with file.open() as stream:
+                return replace(protein, profile=pssm.read(stream, protein.sequence))
+        except InputError as error:
+            causes.append(f"cannot use the profile {file.path}: {error}")
+    return replace(protein, problem=causes[0])
