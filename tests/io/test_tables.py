@@ -130,7 +130,7 @@ def test_any_id_stays_text(tmp_path_factory, ids):
     assert [unquote(seqid) for seqid in seqids] == ids
 
 
-@pytest.mark.parametrize("format", Format)
+@pytest.mark.parametrize("format", [format for format in Format if format != "xlsx"])  # zipped
 def test_a_file_name_that_is_not_unicode_can_be_written(tmp_path, format):
     assert b"caf" in write(tmp_path / "a", [GOOD | {"id": "caf\udce9"}], format=format).read_bytes()
 
@@ -283,7 +283,7 @@ def test_an_open_descriptor_is_appended_to(tmp_path):
     [
         ("missing/a.tsv", None, "there is no folder"),
         (".", None, "it is a folder"),
-        ("a.xlsx", None, "cannot write .xlsx files"),
+        ("a.xls", None, "cannot write .xls files"),
         ("a", "xml", "unknown format"),
         ("a.gff3", None, "sorting signals"),
         ("a", "deeploc", "ten compartments"),

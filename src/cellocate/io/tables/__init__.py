@@ -39,6 +39,7 @@ class Format(StrEnum):
     CSV = "csv"
     JSON = "json"
     PARQUET = "parquet"
+    XLSX = "xlsx"
     DEEPLOC = "deeploc"
     GFF3 = "gff3"
 
@@ -49,6 +50,7 @@ _WRITERS = {
     Format.CSV: "delimited:CsvWriter",
     Format.JSON: "json:JsonWriter",
     Format.PARQUET: "arrow:ParquetWriter",
+    Format.XLSX: "xlsx:XlsxWriter",
     Format.DEEPLOC: "delimited:DeepLocWriter",
     Format.GFF3: "gff3:Gff3Writer",
     None: "terminal:TerminalWriter",
@@ -58,11 +60,12 @@ _SUFFIXES = {
     ".json": Format.JSON,
     ".parquet": Format.PARQUET,
     ".pq": Format.PARQUET,
+    ".xlsx": Format.XLSX,
     ".gff3": Format.GFF3,
     ".gff": Format.GFF3,
 }
 # Names that promise a format we do not write; any other name gets TSV.
-_FOREIGN = {".xlsx", ".xls", ".ods", ".html", ".jsonl", ".zip", ".bz2", ".xz", ".zst"}
+_FOREIGN = {".xls", ".ods", ".html", ".jsonl", ".zip", ".bz2", ".xz", ".zst"}
 
 
 @contextmanager
@@ -84,8 +87,8 @@ def open_table(
     if format is not None and format not in _WRITERS:
         raise InputError(f"unknown format {format!r}: choose from {', '.join(Format)}")
     chosen = Format(format) if format else None if on_terminal else _infer(name)
-    if chosen is Format.PARQUET and on_terminal:
-        raise InputError("Parquet is not text: write it to a file with -o")
+    if chosen in (Format.PARQUET, Format.XLSX) and on_terminal:
+        raise InputError(f"{chosen} is not text: write it to a file with -o")
     with ExitStack() as stack:
         stream = stack.enter_context(open_output(path, inputs=inputs))
         if name.endswith(".gz"):
