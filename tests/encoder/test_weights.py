@@ -6,6 +6,7 @@ import pytest
 from cellocate.encoder import graph, weights
 from cellocate.encoder.runtime import Encoder
 from cellocate.errors import WeightsError
+from cellocate.io.cache import cache_folder
 
 
 def test_weights_are_downloaded_once(tiny_esm, tiny_hub):
@@ -30,11 +31,11 @@ def test_other_weights_are_refused(tiny_esm, tiny_hub, local):
         Encoder(
             replace(tiny_esm.checkpoint, sha256="0" * 64), (2,), (local and tiny_esm.folder) or None
         )
-    assert list(weights.cache_folder().iterdir()) == []
+    assert list(cache_folder().iterdir()) == []
 
 
 def test_a_cache_that_cannot_be_written_is_named_before_any_download(tiny_esm, tiny_hub):
-    weights.cache_folder().write_text("a file in the way")
+    cache_folder().write_text("a file in the way")
     with pytest.raises(WeightsError, match="set CELLOCATE_CACHE"):
         Encoder(tiny_esm.checkpoint, (2,))
     assert not tiny_hub
@@ -57,7 +58,7 @@ def test_an_interrupted_preparation_leaves_nothing(tiny_esm, tiny_hub, monkeypat
     monkeypatch.setattr(graph, "write_graph", interrupt)
     with pytest.raises(KeyboardInterrupt):
         Encoder(tiny_esm.checkpoint, (2,))
-    assert list(weights.cache_folder().iterdir()) == []
+    assert list(cache_folder().iterdir()) == []
 
 
 def test_jobs_can_fill_one_cache_at_once(tiny_esm, tiny_hub):
@@ -66,7 +67,7 @@ def test_jobs_can_fill_one_cache_at_once(tiny_esm, tiny_hub):
 
     with ThreadPoolExecutor(4) as pool:
         assert len(set(pool.map(embed, range(4)))) == 1
-    assert len(list(weights.cache_folder().iterdir())) == 1
+    assert len(list(cache_folder().iterdir())) == 1
 
 
 def test_a_damaged_cache_names_the_folder_to_delete(tiny_esm, tiny_hub):

@@ -22,6 +22,7 @@ def fetch(model: options.Model = "fast", to: To = None) -> None:
     """Download and check a model's encoder now, instead of at the first prediction."""
     from cellocate.encoder import weights
     from cellocate.encoder.runtime import Encoder
+    from cellocate.io.cache import cache_folder
     from cellocate.prediction import models
 
     for head in models.load(model).heads:
@@ -30,4 +31,4 @@ def fetch(model: options.Model = "fast", to: To = None) -> None:
             Encoder(checkpoint, head.view.layers)
         else:
             weights.download(checkpoint, to)
-        say(f"{checkpoint.name} is ready in {to or weights.cache_folder()}")
+        say(f"{checkpoint.name} is ready in {to or cache_folder()}")

@@ -3,24 +3,17 @@
 from __future__ import annotations
 
 import hashlib
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cellocate.encoder.esm import Checkpoint
 from cellocate.errors import WeightsError
+from cellocate.io.cache import cache_folder
 
 _WEIGHTS_FILE = "model.safetensors"
 _GRAPH_FILE = "encoder.onnx"
 _GRAPH_VERSION = 1  # raise it when graph.py computes something else, so old graphs are remade
-
-
-def cache_folder() -> Path:
-    """Where prepared encoders are kept: CELLOCATE_CACHE, or the user's cache folder."""
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("CELLOCATE_CACHE") or user_cache_path("cellocate"))
 
 
 def prepared_graph(checkpoint: Checkpoint, layers: Sequence[int], folder: Path | None) -> Path:

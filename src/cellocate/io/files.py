@@ -10,7 +10,7 @@ import sys
 import tarfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import IO
@@ -36,6 +36,8 @@ class File:
     """Whether the user named it, so that failing to read it must stop the run."""
     data: bytes | None = None
     """Its content, if it cannot be opened by its path."""
+    name: str = ""
+    """The file name that gives its id and format, if `path` does not end in one."""
 
     @property
     def stem(self) -> str:
@@ -49,7 +51,7 @@ class File:
 
     @property
     def _unzipped(self) -> PurePath:
-        path = PurePath(self.path)
+        path = PurePath(self.name or self.path)
         return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
     @contextmanager
@@ -111,6 +113,10 @@ class Archive:
         """In stored order, which is the only fast order in which to load a compressed archive."""
         return list(self._members)
 
+    def size(self, file: File) -> int:
+        """The bytes that loading the file would take."""
+        return self._members[file].size
+
     def load(self, file: File) -> File:
         """The file with its content."""
         stream = self._tar.extractfile(self._members[file])
@@ -119,10 +125,36 @@ class Archive:
 
 
 @contextmanager
-def open_archive(path: str) -> Iterator[Archive]:
+def open_archive(file: File) -> Iterator[Archive]:
     """Open a tar archive. Failing to read it raises InputError."""
-    with _reading(), tarfile.open(path) as tar:
-        yield Archive(path, tar)
+    content = None
+    if file.data is not None:
+        with file.open() as stream:  # and no compression but this, which `unpacked_size` counts
+            content = io.BytesIO(stream.read())
+    with _reading(), tarfile.open(file.path, "r:" if content else "r:*", content) as tar:
+        yield Archive(file.path, tar)
+
+
+def unpacked_size(file: File, limit: int) -> int:
+    """The bytes that reading a file and its members would give, counted until past `limit`.
+
+    Damage ends the count, and is left for the reader to report.
+    """
+    size = members = 0
+    with suppress(InputError):
+        with file.open() as stream:
+            while size <= limit and (chunk := stream.read1()):
+                size += len(chunk)
+        if file.suffix in ARCHIVE_SUFFIXES and size <= limit:
+            with open_archive(file) as archive:
+                for member in archive.files:
+                    # Links and sparse files hold more than they take up in the archive.
+                    stored, left = archive.size(member), limit - members
+                    unzipped = unpacked_size(archive.load(member), left) if stored <= left else 0
+                    members += max(stored, unzipped)
+                    if members > limit:
+                        break
+    return max(size, members)
 
 
 def _holds_proteins(file: File) -> bool:

@@ -1,4 +1,4 @@
-"""Proteins from whatever the user names: files, folders, tar archives or standard input.
+"""Proteins from whatever the user names: files, folders, archives, accessions or a pipe.
 
 `read` does everything in one process. To parse structure files in workers instead, send each
 item of `parts` to `parse`, and pass the results, in order, through `note_duplicates`.
@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from cellocate.errors import InputError, MissingExtraError
-from cellocate.io import alphafold_db, fasta
+from cellocate.io import accessions, alphafold_db, fasta
+from cellocate.io.accessions import Accession
 from cellocate.io.files import (
     ARCHIVE_SUFFIXES,
     STDIN,
@@ -29,7 +30,16 @@ from cellocate.io.files import (
 from cellocate.io.sequences import checked, from_text
 from cellocate.protein import Protein
 
-__all__ = ["Part", "estimate_count", "from_text", "note_duplicates", "parse", "parts", "read"]
+__all__ = [
+    "Part",
+    "estimate_count",
+    "from_text",
+    "note_duplicates",
+    "parse",
+    "parts",
+    "read",
+    "read_files",
+]
 
 Part: TypeAlias = Protein | tuple[File, ...]
 """A picklable work item: a finished record, or a structure file (several, if fragments)."""
@@ -40,20 +50,29 @@ _STRUCTURE_LINE = re.compile(rb"^(data_|HEADER  |TITLE  |REMARK |CRYST1 |ATOM  )
 def read(*inputs: PathLike, chain: str | None = None) -> Iterator[Protein]:
     """Yield the proteins of FASTA and structure files, folders, tar archives or `-`, in order.
 
-    A record that cannot be used is yielded with its `problem`. `chain` picks one chain of each
-    structure. Raises InputError at once for a missing path, and on reaching a named file that
-    cannot be read.
+    `uniprot:P11021` and `pdb:1HTI` are fetched, unless a file has that name. A record that cannot
+    be used is yielded with its `problem`. `chain` picks one chain of each structure file. Raises
+    InputError at once for a missing path, and on reaching a named file that cannot be read.
     """
-    return note_duplicates(protein for part in parts(*inputs) for protein in parse(part, chain))
+    return _proteins(parts(*inputs), chain)
+
+
+def read_files(files: Sequence[File], chain: str | None = None) -> Iterator[Protein]:
+    """Like `read`, for files that carry their content: no path is opened and nothing is fetched."""
+    return _proteins((part for group in alphafold_db.group(files) for part in _split(group)), chain)
 
 
 def parts(*inputs: PathLike) -> Iterator[Part]:
     """Split the inputs into work items for `parse`, leaving structure files unparsed."""
-    paths = [os.fspath(path) for path in inputs]
-    for path in paths:
-        if path != STDIN and not os.access(path, os.F_OK):
+    sources = _sources(inputs)
+    for path in sources:
+        if isinstance(path, str) and path != STDIN and not os.access(path, os.F_OK):
             raise InputError(f"cannot read {path}: no such file or folder")
-    return (part for files in _groups(paths) for part in _split(files))
+    return (
+        part
+        for group in _groups(sources)
+        for part in ([accessions.fetch(group)] if isinstance(group, Accession) else _split(group))
+    )
 
 
 def parse(part: Part, chain: str | None = None) -> list[Protein]:
@@ -79,22 +98,38 @@ def estimate_count(inputs: Iterable[PathLike]) -> int | None:
 
     A named FASTA file that cannot be read raises InputError here, before any long work.
     """
-    paths = [os.fspath(path) for path in inputs]
+    sources = _sources(inputs)
+    paths = (path for path in sources if isinstance(path, str))
     if not all(path != STDIN and (Path(path).is_file() or Path(path).is_dir()) for path in paths):
         return None
-    return sum(_count(files[0]) for files in _groups(paths))
+    return sum(1 if isinstance(each, Accession) else _count(each[0]) for each in _groups(sources))
 
 
-def _groups(paths: list[str]) -> Iterator[tuple[File, ...]]:
-    """Every file under the paths, with the fragments of one protein together."""
-    for are_folders, run in groupby(paths, lambda path: path != STDIN and Path(path).is_dir()):
-        if not are_folders:
-            yield from alphafold_db.group([File(path, named=True) for path in run])
+def _proteins(work: Iterable[Part], chain: str | None) -> Iterator[Protein]:
+    return note_duplicates(protein for part in work for protein in parse(part, chain))
+
+
+def _sources(inputs: Iterable[PathLike]) -> list[str | Accession]:
+    return [accessions.parse(text) or text for text in map(os.fspath, inputs)]
+
+
+def _groups(sources: list[str | Accession]) -> Iterator[tuple[File, ...] | Accession]:
+    """Each accession, and every file under the paths with one protein's fragments together."""
+    for are_files, run in groupby(sources, _is_one_file):
+        if are_files:
+            yield from alphafold_db.group([File(str(path), named=True) for path in run])
             continue
-        for folder in run:
-            if not (files := list(walk(folder))):
-                raise InputError(f"cannot read {folder}: it holds no FASTA or structure files")
-            yield from alphafold_db.group(files)
+        for source in run:
+            if isinstance(source, Accession):
+                yield source
+            elif files := list(walk(source)):
+                yield from alphafold_db.group(files)
+            else:
+                raise InputError(f"cannot read {source}: it holds no FASTA or structure files")
+
+
+def _is_one_file(source: str | Accession) -> bool:
+    return isinstance(source, str) and (source == STDIN or not Path(source).is_dir())
 
 
 def _count(file: File) -> int:
@@ -102,7 +137,7 @@ def _count(file: File) -> int:
         return 1
     if file.suffix in ARCHIVE_SUFFIXES:
         # Counted without loading its structures. If it is broken, `_split` says so below.
-        with suppress(InputError), open_archive(file.path) as archive:
+        with suppress(InputError), open_archive(file) as archive:
             return sum(
                 1 if first.suffix in STRUCTURE_SUFFIXES else _count(archive.load(first))
                 for first, *_ in alphafold_db.group(archive.files)
@@ -122,7 +157,7 @@ def _split(files: tuple[File, ...]) -> Iterator[Part]:
 
 
 def _split_archive(file: File) -> Iterator[Part]:
-    with open_archive(file.path) as archive:
+    with open_archive(file) as archive:
         if not archive.files:
             raise InputError("it holds no FASTA or structure files")
         for files in alphafold_db.group(archive.files, archive.load):
