@@ -2,15 +2,22 @@
 
 import gc
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from typing import Annotated
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cellocate.cli import options
-from cellocate.cli.progress import count_unusable, progress, say
+from cellocate.cli.progress import Advance, count_unusable, progress, say
 from cellocate.descriptors import DESCRIPTORS
+from cellocate.errors import InputError
+from cellocate.protein import Protein
+
+if TYPE_CHECKING:
+    from cellocate.descriptors.base import Descriptor
+    from cellocate.io.inputs import Part
 
 Descriptors = Annotated[
     list[str],
@@ -18,7 +25,13 @@ Descriptors = Annotated[
         "-d",
         "--descriptors",
         metavar="NAME[,NAME...]",
-        help=f"Any of: {', '.join(DESCRIPTORS)}.",
+        help=f"Any of: {', '.join(name for name in DESCRIPTORS if name != 'table')}.",
+    ),
+]
+TrainedModel = Annotated[
+    Path | None,
+    typer.Option(
+        "--model", metavar="FILE", help="Take fitted descriptors from this model, made by `train`."
     ),
 ]
 
@@ -28,7 +41,13 @@ def features(
     descriptors: Descriptors,
     output: options.Output = None,
     format: options.Format = None,
+    settings: options.Settings = None,
+    model: TrainedModel = None,
+    profiles: options.Profiles = None,
+    blast_db: options.BlastDatabase = None,
     chain: options.Chain = None,
+    weights: options.Weights = None,
+    device: options.Device = "cpu",
     cpus: options.Cpus = None,
     quiet: options.Quiet = False,
 ) -> None:
@@ -38,19 +57,33 @@ def features(
     """
     with _uncollected():
         from cellocate.descriptors import extraction
-        from cellocate.io.inputs import estimate_count, parts
+        from cellocate.descriptors.settings import configure, parse_settings
+        from cellocate.io.inputs import estimate_count, parts, read
+        from cellocate.io.profiles import with_profiles
         from cellocate.io.tables import open_table
 
-        work = parts(*inputs)
-        chosen = extraction.defaults(descriptors)
+        work: Iterable[Part] = parts(*inputs)
+        chosen = extraction.defaults(descriptors, parse_settings(settings), _fitted(model))
+        configure(chosen, device=device, weights=weights)
+    proteins = None
+    if profiles or blast_db:
+        extraction.check_profiles_are_read(chosen)
+        proteins = with_profiles(read(*inputs, chain=chain), profiles, blast_db, cpus)
     gaps: Counter[str] = Counter()
+    sources = [*inputs, model] if model else inputs
     with (
-        open_table(output, extraction.columns(chosen), format, inputs=inputs) as table,
+        open_table(output, extraction.columns(chosen), format, inputs=sources) as table,
         count_unusable(chosen) as count,
         progress("Describing", estimate_count(inputs), quiet=quiet) as advance,
-        closing(extraction.rows(work, chosen, chain=chain, cpus=cpus, progress=advance)) as rows,
+        ExitStack() as stack,
     ):
-        for row in rows:
+        if proteins is not None:
+            # The searches take nearly all the time, and run far ahead of the rows.
+            work = _watched(stack.enter_context(closing(proteins)), advance)
+            rows = extraction.rows(work, chosen, cpus=cpus)
+        else:
+            rows = extraction.rows(work, chosen, chain=chain, cpus=cpus, progress=advance)
+        for row in stack.enter_context(closing(rows)):
             table.write([row])
             count([row])
             if len(empty := [name for name in chosen if row[name] is None]) < len(chosen):
@@ -58,6 +91,28 @@ def features(
     if gaps:
         counts = ", ".join(f"{name} ({number:,})" for name, number in gaps.items())
         say(f"warning: some records lack a descriptor, and their notes say why: {counts}")
+
+
+def _fitted(path: Path | None) -> "Mapping[str, Descriptor] | None":
+    if path is None:
+        return None
+    from cellocate.learning import model_file
+
+    if isinstance(model := model_file.load(path), model_file.Model):
+        raise InputError(f"{path} holds no descriptors: give a model made by `cellocate train`")
+    return model.descriptors_
+
+
+def _watched(proteins: Iterable[Protein], advance: Advance) -> Iterator[Protein]:
+    """Pass the proteins on, showing progress, and at the end count those without a profile."""
+    total = bare = 0
+    for protein in proteins:
+        total += 1
+        bare += protein.profile is None and not protein.problem
+        advance(1)
+        yield protein
+    if bare:
+        say(f"warning: {bare:,} of {total:,} records have no profile, so their letters stand in")
 
 
 @contextmanager

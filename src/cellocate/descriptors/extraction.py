@@ -11,12 +11,15 @@ from itertools import chain as concatenate
 from itertools import islice, tee
 from typing import TYPE_CHECKING
 
+from sklearn.utils import get_tags
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from cellocate.descriptors import descriptor_class
+from cellocate.descriptors.settings import Settings, apply_settings
 from cellocate.errors import InputError
 from cellocate.io.files import PathLike
-from cellocate.io.inputs import Part, note_duplicates, parse, parts
+from cellocate.io.inputs import Part, note_duplicates, parse, parts, read
+from cellocate.io.profiles import with_profiles
 from cellocate.io.sequences import NO_INITIAL_M
 from cellocate.io.tables import Block, Columns, Kind, Row, to_frame
 from cellocate.parallel import batched, map_ordered
@@ -39,22 +42,52 @@ def features(
     *inputs: PathLike,
     descriptors: str | Iterable[str] | Mapping[str, Descriptor],
     chain: str | None = None,
+    profiles: PathLike | None = None,
+    blast_db: PathLike | None = None,
     cpus: int | None = None,
 ) -> pd.DataFrame:
     """The table of `cellocate features`: `id`, the descriptors' columns and `note`.
 
-    `descriptors` are names, as a list or joined by commas, or a dictionary of fitted descriptors.
+    `descriptors` are names, as a list or joined by commas, or a dictionary of descriptors that
+    have their own parameters or are fitted.
     """
     chosen = descriptors if isinstance(descriptors, Mapping) else defaults(descriptors)
-    return to_frame(rows(parts(*inputs), chosen, chain=chain, cpus=cpus), columns(chosen))
+    work: Iterable[Part] = parts(*inputs)
+    if profiles or blast_db:
+        check_profiles_are_read(chosen)
+        work = with_profiles(read(*inputs, chain=chain), profiles, blast_db, cpus)
+    return to_frame(rows(work, chosen, chain=chain, cpus=cpus), columns(chosen))
 
 
-def defaults(names: str | Iterable[str]) -> dict[str, Descriptor]:
-    """The default instance of each named descriptor, in the order given."""
-    chosen = split_names(names)
-    if "table" in chosen:
+def defaults(
+    names: str | Iterable[str],
+    settings: Settings | None = None,
+    fitted: Mapping[str, Descriptor] | None = None,
+) -> dict[str, Descriptor]:
+    """Each named descriptor in the order given: a model's, if it is among `fitted`, or the default.
+
+    `settings` may change only those that have learned nothing.
+    """
+    names = split_names(names)
+    if "table" in names:
         raise InputError("`table` computes nothing: give your table to `train` with --table")
-    return {name: descriptor_class(name).default() for name in chosen}
+    chosen = {}
+    for name in names:
+        kind = descriptor_class(name)
+        learns = get_tags(kind()).requires_fit
+        if fitted is not None and name not in fitted and learns:
+            raise InputError(f"the model has no {name}: it has {', '.join(fitted)}")
+        if name in (settings or ()) and (learns or name in (fitted or ())):
+            raise InputError(f"the parameters of {name} are fixed in training: use `train --set`")
+        chosen[name] = fitted[name] if fitted and name in fitted else kind.default()
+    apply_settings(settings or {}, chosen)
+    return chosen
+
+
+def check_profiles_are_read(descriptors: Mapping[str, Descriptor]) -> None:
+    """Refuse to find profiles, which can take hours, for descriptors that would ignore them."""
+    if not any(getattr(each, "reads_profile", False) for each in descriptors.values()):
+        raise InputError("--profiles and --blast-db are of use only with the descriptor pseaac")
 
 
 def split_names(names: str | Iterable[str]) -> list[str]:

@@ -18,6 +18,8 @@ from cellocate.io.output import open_output
 from cellocate.protein import AMINO_ACIDS
 
 SETTINGS = ("-num_iterations", "3", "-evalue", "0.001", "-inclusion_ethresh", "0.001")
+NO_REPORTING = {"BLAST_USAGE_REPORT": "false"}
+"""Left to itself, BLAST+ tells NCBI about every run."""
 
 _NO_HITS = b"no hits"
 
@@ -72,7 +74,8 @@ class PsiBlast:
             raise InputError(
                 f"cannot open the BLAST database {self._database} ({_complaint(run)}). Give its "
                 "name without .pin or .psq. To make one, run `makeblastdb -dbtype prot -in "
-                "proteins.fasta -out NAME`; to download one, `update_blastdb --decompress swissprot`"
+                "proteins.fasta -out NAME`; to download one, run "
+                "`update_blastdb --decompress swissprot` (update_blastdb.pl on some systems)"
             )
         volumes = run.stdout.rpartition("Volumes:")[2].splitlines()
         files = (Path(f"{volume.strip()}.psq") for volume in volumes)
@@ -80,8 +83,7 @@ class PsiBlast:
 
 
 def _run(*command: str, text: str = "") -> subprocess.CompletedProcess[str]:
-    # Left to itself, BLAST+ tells NCBI about every search.
-    environment = {"BLAST_USAGE_REPORT": "false", **os.environ}
+    environment = {**NO_REPORTING, **os.environ}
     return subprocess.run(
         command, input=text, capture_output=True, env=environment, errors="replace", check=False
     )

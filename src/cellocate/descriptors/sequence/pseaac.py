@@ -77,7 +77,7 @@ class PseAAC(Descriptor):
         self._check()
         values = combine(*terms(protein, self.k, self.lags, self.cross), self.omega)
         if np.isnan(values[0]):
-            raise UnsuitableError("so repetitive that it cannot be normalised: use a lower omega")
+            raise UnsuitableError("the values cannot be normalised: use a lower omega or k")
         has_profile = protein.profile is not None
         if getattr(self, "profiles_", has_profile) == has_profile:
             return Description(values)
