@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from importlib.metadata import version
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cellocate import __version__
 from cellocate.compartments import COMPARTMENTS, SIGNALS
 from cellocate.io.tables.base import Columns, Kind, Row, flat
 from cellocate.io.tables.delimited import cell
@@ -48,7 +48,7 @@ class Results:
     ) -> None:
         self._columns = {key: kind for key, kind in flat(columns).items() if isinstance(kind, Kind)}
         self._about = {
-            "version": __version__,
+            "version": version("cellocate"),
             "model": model,
             "columns": [(key, kind.name.lower()) for key, kind in self._columns.items()],
             "classes": list(classes),
@@ -68,7 +68,7 @@ class Results:
         self._totals["records"] += 1
         if (locations := row.get("locations")) is None:
             self._totals["skipped"] += 1
-            self._skipped.add([protein.id, protein.source, row.get("note") or ""])
+            self._skipped.add([protein.id, row.get("note") or "", protein.source])
         else:
             self._totals["structures"] += protein.backbone is not None
             (self._alone if len(locations) == 1 else self._shared).update(locations)
@@ -77,7 +77,7 @@ class Results:
         if self._table.full:
             return
         cells = [cell(row.get(key), kind) for key, kind in self._columns.items()]
-        self._table.add([cells, protein.description[:MAX_DESCRIPTION]])
+        self._table.add([cells, protein.description[:MAX_DESCRIPTION], locations is None])
         if not self._sequences.full:
             self._sequences.add(None if locations is None else self._detail(protein, row))
 
@@ -108,7 +108,7 @@ class Results:
             if not self._structures.full:
                 from cellocate.report.structure import describe  # brings in Numba and scikit-learn
 
-                self._structures.add(describe(protein))
+                self._structures.add(describe(protein.backbone, protein.sequence))
         return detail
 
 
