@@ -12,21 +12,29 @@ if TYPE_CHECKING:
 
 
 def torch_device(name: str, feature: str) -> torch.device:
-    """The device `cpu`, `cuda` or `cuda:N`. Call it before importing anything that needs PyTorch.
+    """The device `cpu`, `mps`, `cuda` or `cuda:N`. Call it before importing what needs PyTorch.
 
     `feature` is what the errors say needs it, such as "training the cnn descriptor".
     """
-    if not (parts := re.fullmatch(r"cpu|cuda(?::([0-9]{1,3}))?", name.lower())):
-        raise InputError(f"unknown device {name!r}: choose from cpu, cuda, cuda:0, cuda:1, ...")
+    if not (parts := re.fullmatch(r"cpu|mps|cuda(?::([0-9]{1,3}))?", name.lower())):
+        raise InputError(f"unknown device {name!r}: choose from cpu, mps, cuda, cuda:0, cuda:1, ...")
     try:
         import torch
     except ImportError as error:
         raise MissingExtraError(feature, "torch") from error
-    if parts[0] == "cpu":
-        return torch.device("cpu")
+    if parts[0] == "mps" and not torch.backends.mps.is_available():
+        raise InputError(f"cannot use the device {name} for {feature}: PyTorch finds no Apple GPU")
+    if parts[0] in ("cpu", "mps"):
+        return torch.device(parts[0])
     if (index := int(parts[1] or 0)) >= (count := torch.cuda.device_count()):
         raise InputError(
             f"cannot use the device {name} for {feature}: "
             f"PyTorch finds {count or 'no'} CUDA GPU{'' if count == 1 else 's'}"
         )
     return torch.device("cuda", index)
+
+
+def training_device(name: str, feature: str) -> torch.device:
+    """As `torch_device`, but the CPU for `mps`, on which only the encoder runs."""
+    device = torch_device(name, feature)
+    return torch_device("cpu", feature) if device.type == "mps" else device

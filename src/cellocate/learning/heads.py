@@ -51,10 +51,11 @@ class RunnableHead:
             raise ModelError(f"the model's network does not load ({error})") from error
         self._embed = embed or Encoder(view.checkpoint, view.layers, weights).embed
 
-    def read(self, sequence: str) -> Reading:
+    def read(self, sequence: str, states: NDArray[np.float32] | None = None) -> Reading:
+        """`states`, if the caller has them already, are those of `view.excerpt(sequence)`."""
         excerpt, positions = self.view.excerpt(sequence)
         inputs = {
-            "states": self._embed(excerpt),
+            "states": self._embed(excerpt) if states is None else states,
             "distances": terminal_distances(positions, len(sequence)),
             "summary": summarize(sequence),
         }
