@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -18,7 +18,7 @@ from cellocate.encoder.gpu import TorchEncoder
 from cellocate.encoder.runtime import Encoder
 from cellocate.encoder.summary import summarize
 from cellocate.encoder.view import View, terminal_distances
-from cellocate.learning.examples import Examples
+from cellocate.learning.examples import UNLABELLED, Examples
 from cellocate.parallel import available_cpus, map_ordered
 from training.data import Dataset
 
@@ -31,8 +31,25 @@ def encode(dataset: Dataset, view: View, work: Path, device: str) -> Examples:
     """The p whole proteins, then their truncated copies as examples p to 2p - 1."""
     pieces = dataset.truncated()
     sequences = dataset.sequences + pieces.sequences
-    excerpts, positions = zip(*map(view.excerpt, sequences), strict=True)
     labels = dataset.residue_labels + pieces.residue_labels
+    targets = np.concatenate((dataset.targets, pieces.targets))
+    return _examples(sequences, labels, targets, view, work, device)
+
+
+def encode_unlabelled(sequences: Sequence[str], view: View, work: Path, device: str) -> Examples:
+    labels = [np.full(len(sequence), UNLABELLED, np.int8) for sequence in sequences]
+    return _examples(sequences, labels, np.empty((len(sequences), 0)), view, work, device)
+
+
+def _examples(
+    sequences: Sequence[str],
+    labels: list[np.ndarray],
+    targets: np.ndarray,
+    view: View,
+    work: Path,
+    device: str,
+) -> Examples:
+    excerpts, positions = zip(*map(view.excerpt, sequences), strict=True)
     starts = np.cumsum([0, *map(len, excerpts)])
     if device == "cpu":
         states = _states_on_disk(excerpts, starts, view, work)
@@ -43,7 +60,7 @@ def encode(dataset: Dataset, view: View, work: Path, device: str) -> Examples:
         np.concatenate(list(map(np.take, labels, positions))),
         np.diff(starts),
         np.stack(list(map(_summarize, sequences))),
-        np.concatenate((dataset.targets, pieces.targets)),
+        targets,
     )
     return Examples(states, *(torch.from_numpy(array).to(device) for array in arrays))
 
@@ -89,7 +106,6 @@ def _states_on_gpu(
     """A GPU makes the states faster than a disk could keep them, so they are not cached."""
     encoder = TorchEncoder(weights.locate(view.checkpoint), view.checkpoint, view.layers, device)
     states = torch.empty((starts[-1], view.width), dtype=torch.float16, device=device)
-    for indices, batch in encoder.embed(excerpts):
-        residues = starts[indices, None] + np.arange(batch.shape[1])
-        states[torch.from_numpy(residues).to(device)] = batch.half()
+    for index, embedded in encoder.states(excerpts):
+        states[starts[index] : starts[index + 1]] = embedded
     return states

@@ -61,12 +61,10 @@ def test_the_real_encoder_equals_transformers(real_weights, examples, name):
 def test_the_training_encoder_equals_the_shipped_one(tiny_esm, tiny_hub):
     sequences = [random_protein(length, seed) for seed, length in enumerate([30, 50, 30])]
     shipped = Encoder(tiny_esm.checkpoint, (2, 4))
-    batches = TorchEncoder(tiny_esm.file, tiny_esm.checkpoint, (2, 4), "cpu").embed(sequences)
-    found = {
-        i: states for indices, batch in batches for i, states in zip(indices, batch, strict=True)
-    }
-    for index, sequence in enumerate(sequences):
-        assert relative_error(found[index].numpy(), shipped.embed(sequence)) < 0.03
+    encoder = TorchEncoder(tiny_esm.file, tiny_esm.checkpoint, (2, 4), "cpu")
+    for sequence, states in zip(sequences, encoder.embed_many(sequences), strict=True):
+        assert relative_error(states, shipped.embed(sequence)) < 0.03
+        assert relative_error(states, encoder.embed(sequence)) < 0.01  # padding changes nothing
 
 
 RUN_GRAPHS = """

@@ -25,6 +25,15 @@ DESCRIPTORS = {
     "surface": "structure.surface:Surface",
     "gauss": "structure.gauss:Gauss",
     "persistence": "structure.persistence:Persistence",
+    "cnn": "structure.cnn:Cnn",
+    "graph": "structure.graph:Graph",
+    "environments": "structure.environments:Environments",
+    "pseaac": "sequence.pseaac:PseAAC",
+    "split-composition": "sequence.split_composition:SplitComposition",
+    "signals": "sequence.signals:Signals",
+    "homology": "sequence.homology:Homology",
+    "embedding": "sequence.embedding:Embedding",
+    "table": "table:Table",
 }
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +35,7 @@ class Checkpoint:
     sha256: str
     width: int
     heads: int = 20
+    depth: int = field(default=33, repr=False, compare=False)
 
     @property
     def name(self) -> str:
@@ -46,12 +47,14 @@ ESM2_35M = Checkpoint(
     "6fbf070e65b0b7291e7bbcd451118c216cff79d8",
     "e35647818e0e064351d4531ed480d225a002567b4b2b93ad3a9246d753150fc0",
     width=480,
+    depth=12,
 )
 ESM2_150M = Checkpoint(
     "facebook/esm2_t30_150M_UR50D",
     "a695f6045e2e32885fa60af20c13cb35398ce30c",
     "c3f1da8aea53bddd32c246c86168c23b9fd72341fb9db9a94436f855f5053566",
     width=640,
+    depth=30,
 )
 ESM2_650M = Checkpoint(
     "facebook/esm2_t33_650M_UR50D",

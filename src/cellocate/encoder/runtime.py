@@ -46,3 +46,6 @@ class Encoder:
         """
         (states,) = self._session.run(None, {"tokens": esm.tokenize(sequence)[None]})
         return np.asarray(states[0, 1:-1])
+
+    def embed_many(self, sequences: Sequence[str]) -> list[NDArray[np.float32]]:
+        return [self.embed(sequence) for sequence in sequences]

@@ -36,6 +36,12 @@ def by_axis(points: Floats) -> Floats:
     return np.array(points.T, dtype=np.float64, order="C")
 
 
+def unit(vectors: Floats) -> Floats:
+    """Each row scaled to length 1, or 0 if it has no direction."""
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.where(lengths < TIE, np.inf, lengths)
+
+
 @kernel
 def point(xyz: Floats, i: int) -> Vector:
     """Point i of an array that is laid out `by_axis`."""

@@ -4,7 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellocate.backbone import Backbone
-from cellocate.descriptors.algorithms.kernel import TIE, Floats, by_axis, dot, kernel, minus, point
+from cellocate.descriptors.algorithms.kernel import (
+    TIE,
+    Floats,
+    by_axis,
+    dot,
+    kernel,
+    minus,
+    point,
+    unit,
+)
 from cellocate.descriptors.base import UnsuitableError
 from cellocate.descriptors.structure.base import StructureDescriptor
 from cellocate.protein import AMINO_ACIDS
@@ -58,11 +67,17 @@ class Surface(StructureDescriptor):
 
     def measure(self, backbone: Backbone) -> Floats:
         types = residue_codes(backbone.residues)[on_surface(backbone)]
-        counts = np.bincount(types, minlength=UNKNOWN)[_TO_ORDER]
+        counts = np.bincount(types, minlength=UNKNOWN)[:UNKNOWN]
         if not counts.any():
             raise UnsuitableError("needs a surface residue of known type")
-        composition = counts / counts.sum()
-        return np.append(composition, PROPERTIES @ composition)
+        return chemistry(counts)
+
+
+def chemistry(counts: NDArray[np.intp]) -> Floats:
+    """Shape (..., 42): composition in `ORDER` and mean properties, from counts by residue code."""
+    counts = counts[..., _TO_ORDER]
+    composition = counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
+    return np.concatenate([composition, composition @ PROPERTIES.T], axis=-1)
 
 
 def on_surface(backbone: Backbone) -> NDArray[np.bool_]:
@@ -74,8 +89,8 @@ def on_surface(backbone: Backbone) -> NDArray[np.bool_]:
 
 def _frames(backbone: Backbone) -> Floats:
     """Shape (n, 3, 3): axes, as columns, that turn with the chain; the last leaves its bend."""
-    steps = _unit(np.diff(backbone.ca, axis=0))
-    outward, forward = _unit(steps[:-1] - steps[1:]), _unit(steps[:-1] + steps[1:])
+    steps = unit(np.diff(backbone.ca, axis=0))
+    outward, forward = unit(steps[:-1] - steps[1:]), unit(steps[:-1] + steps[1:])
     sideways = np.cross(outward, forward)
     # Turned by 45°, so that the two neighbours do not lie on the border of a sector.
     frames = np.stack([(forward + sideways) / 2**0.5, (sideways - forward) / 2**0.5, outward], 2)
@@ -87,12 +102,6 @@ def _frames(backbone: Backbone) -> Floats:
     # A residue without a frame borrows the nearest, the earlier one on a tie.
     nearest = np.searchsorted((valid[:-1] + valid[1:]) / 2, np.arange(len(backbone)) - 1)
     return frames[valid[nearest]]
-
-
-def _unit(vectors: Floats) -> Floats:
-    """Each row scaled to length 1, or 0 if it has no direction."""
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors / np.where(lengths < TIE, np.inf, lengths)
 
 
 @kernel
