@@ -35,17 +35,17 @@ WINDOW, MIN_ENTROPY = 12, 2.2
 
 # BLOSUM62 with gaps costing 11 + 1 a residue, and its Karlin-Altschul parameters.
 _ALIGNER = pyopal.Aligner("BLOSUM62", gap_open=12, gap_extend=1)
-_LAMBDA, _K = 0.267, 0.041
-_LETTERS = str(_ALIGNER.alphabet)
-_MATRIX = np.array(_ALIGNER.scoring_matrix, np.int16)
-_STANDARD = str.maketrans("UOJ", "CKX")
+LAMBDA, K = 0.267, 0.041
+LETTERS = str(_ALIGNER.alphabet)
+MATRIX = np.array(_ALIGNER.scoring_matrix, np.int16)
+STANDARD = str.maketrans("UOJ", "CKX")
 _PADDING = "X" * FLANK
 _NO_SEED = len(GROUPS) ** len(SEED)
 # For each offset in the seed, what each letter adds to the seed's number.
-_DIGITS = np.full((len(SEED), len(_LETTERS)), _NO_SEED, np.int32)
+_DIGITS = np.full((len(SEED), len(LETTERS)), _NO_SEED, np.int32)
 for _digit, _group in enumerate(GROUPS):
     for _letter in _group:
-        _DIGITS[:, _LETTERS.index(_letter)] = _digit * len(GROUPS) ** np.arange(len(SEED))
+        _DIGITS[:, LETTERS.index(_letter)] = _digit * len(GROUPS) ** np.arange(len(SEED))
 
 Codes = NDArray[np.uint8]
 
@@ -69,7 +69,7 @@ class Index:
     def __init__(self, sequences: Sequence[str]) -> None:
         self._exact = {sequence: i for i, sequence in reversed(list(enumerate(sequences)))}
         self._starts = np.cumsum([FLANK, *(len(sequence) + 1 for sequence in sequences)])
-        self._codes = _encode("X".join(sequences).translate(_STANDARD))
+        self._codes = _encode("X".join(sequences).translate(STANDARD))
         # Sorting seed and position as one number is many times faster than an argsort.
         keys = _seeds(self._codes).astype(np.int64)
         keys <<= 32
@@ -86,8 +86,8 @@ class Index:
             return Match(self._exact[sequence], 1.0)
         if not sequence:
             return None
-        query = sequence.translate(_STANDARD)
-        needed = _chance_score(len(query), len(self._codes), MAX_E_VALUE)
+        query = sequence.translate(STANDARD)
+        needed = chance_score(len(query), len(self._codes), MAX_E_VALUE)
         size = math.ceil(len(query) / math.ceil(len(query) / PIECE))
         found: defaultdict[int, list[_Pair]] = defaultdict(list)
         for start in range(0, len(query), size):
@@ -113,7 +113,7 @@ class Index:
             for (target, region), forward, backward in zip(
                 regions.items(), scores[::2], scores[1::2], strict=True
             )
-            if forward - max(backward - _chance_score(len(piece), len(region), 1), 0) >= needed
+            if forward - max(backward - chance_score(len(piece), len(region), 1), 0) >= needed
         }
 
     def _candidates(self, query: Codes) -> dict[int, str]:
@@ -188,15 +188,15 @@ def _ungapped(
     ours = sliding_window_view(query, 2 * FLANK)[at - FLANK].T
     theirs = sliding_window_view(targets, 2 * FLANK)[positions - FLANK].T
     running, best = np.zeros((2, len(at)), np.int16)
-    for scores in _MATRIX.take(ours.astype(np.int16) * len(_MATRIX) + theirs):
+    for scores in MATRIX.take(ours.astype(np.int16) * len(MATRIX) + theirs):
         running = np.maximum(running + scores, 0)
         best = np.maximum(best, running)
     return best
 
 
-def _chance_score(query_length: int, target_length: int, e_value: float) -> float:
+def chance_score(query_length: int, target_length: int, e_value: float) -> float:
     """The score that unrelated sequences reach `e_value` times by chance."""
-    return math.log(_K * query_length * target_length / e_value) / _LAMBDA
+    return math.log(K * query_length * target_length / e_value) / LAMBDA
 
 
 def _count_identical(pair: _Pair) -> int:

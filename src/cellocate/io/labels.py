@@ -1,32 +1,26 @@
-"""Proteins' locations from a CSV or TSV table, as people save them."""
+"""Proteins' locations, or any other classes, from a table as people save it."""
 
-import csv
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from io import TextIOWrapper
-from itertools import islice
-from os import fspath
+from dataclasses import dataclass, field, replace
 
 from cellocate.compartments import COMPARTMENTS
 from cellocate.errors import InputError
-from cellocate.io.cells import unprotect
-from cellocate.io.files import File, PathLike
+from cellocate.io import uniprot
+from cellocate.io.files import PathLike
+from cellocate.io.ids import counted
+from cellocate.io.sheets import ID_HEADINGS, MISSING, find_column, key, open_sheet
 
-# The names that each column may have, best first, as `_key` spells them.
-HEADINGS = {
-    "id": ("id", "protein_id", "accession", "acc", "entry", "sid", "protein", "name"),
-    "location": (
-        *("location", "locations", "localization", "localizations", "localisation"),
-        *("localisations", "subcellular_location", "compartment", "label", "labels"),
-    ),
-    "sequence": ("sequence", "protein_sequence", "seq", "fasta"),
-}
-TITLE_LINES = 50
-"""How far down the header may be."""
+# The names that each column may have, best first.
+LOCATION_HEADINGS = (
+    *("location", "locations", "localization", "localizations", "localisation", "localisations"),
+    *("subcellular_location", "compartment", "label", "labels", "subcellular_location_cc", "class"),
+)
+SEQUENCE_HEADINGS = ("sequence", "protein_sequence", "seq", "fasta")
 
-_EMPTY = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none"})
+_ZERO_DECIMALS = re.compile(r"^([+-]?\d+)[.,]0+(?:[eE]\+0+)?$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,101 +28,149 @@ class Label:
     """What a table says of one protein."""
 
     locations: tuple[str, ...]
-    """Our names for the ten compartments; any other location as it was written. May be empty."""
+    """Our names for the ten compartments; any other class as first written. May be empty."""
     sequence: str | None
     """As written; None if the table has no such column."""
+    extra: Mapping[str, str] = field(default_factory=dict)
+    """The cells of the further columns that were asked for. A cell may be empty."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Layout:
-    delimiter: str
-    header: list[str]
-    id: int
-    location: int | None
-    flags: dict[str, int]
-    """The columns named after compartments."""
-    sequence: int | None
+class Labels(dict[str, Label]):
+    """Labels by id, in the table's order."""
+
+    path: str = "the table"
+    warnings: tuple[str, ...] = ()
+    """What the table says that gave no label, for the user to be told."""
 
 
-def read(path: PathLike) -> dict[str, Label]:
-    """The labels by id, in the table's order. Rows that share an id pool their locations.
+def read(
+    path: PathLike,
+    *,
+    column: str | None = None,
+    extra: Sequence[str] = (),
+    experimental: bool = False,
+) -> Labels:
+    """Read a CSV, TSV, Excel or Parquet table. Rows that share an id pool their classes.
 
-    Locations are in one column, separated by `|`, `;` or `,`, or in a 0/1 column for each
-    compartment. Raises InputError, naming the line, for a row that could be misread.
+    Classes are in `column`, separated by `|`, `;` or `,`. Without it, they are in a column with
+    a usual name, in a 0/1 column for each compartment, or in the text of a UniProt export, of which
+    `experimental` keeps only what an experiment showed. `extra` names further columns to keep.
+    Raises InputError, naming the line, for a row that could be misread.
     """
-    try:
-        with (
-            File(fspath(path)).open() as stream,
-            TextIOWrapper(stream, encoding="utf-8-sig", newline="") as lines,
-        ):
-            return _parse(lines)
-    except UnicodeDecodeError as error:
-        raise InputError(f"cannot read {path}: save it as CSV or TSV in UTF-8") from error
-    except InputError as error:
-        raise InputError(f"cannot read {path}: {error}") from error
+    wanted = [column] if column else [*LOCATION_HEADINGS, *COMPARTMENTS]
 
+    def is_header(row: list[str]) -> bool:
+        return None not in (find_column(row, ID_HEADINGS), find_column(row, wanted))
 
-def _parse(lines: Iterator[str]) -> dict[str, Label]:
-    above, layout = _find_header(lines)
-    rows = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=True, strict=True)
-    labels: dict[str, Label] = {}
-    try:
-        for row in rows:
-            cells = [unprotect(cell.strip()) for cell in row]
-            if any(cells) and cells != layout.header:  # joined files repeat their header
-                _add(labels, cells, layout)
-    except (InputError, csv.Error) as error:
-        raise InputError(f"line {above + rows.line_num}: {error}") from error
+    labels = Labels()
+    with open_sheet(path, is_header, f"an 'id' and a {wanted[0]!r} column") as sheet:
+        reader = _Reader(sheet.header, column, extra, experimental)
+        for cells in sheet:
+            reader.add(labels, cells)
+        labels.path, labels.warnings = str(path), reader.finish(labels)
     return labels
 
 
-def _find_header(lines: Iterator[str]) -> tuple[int, _Layout]:
-    """Consume lines up to the first that, split somehow, names the columns we need."""
-    for number, line in enumerate(islice(lines, TITLE_LINES), 1):
-        for delimiter in "\t,;|":
-            row = next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True))
-            header = [cell.strip() for cell in row]
-            keys = [_key(cell) for cell in header]
-            id, location, sequence = (
-                next((keys.index(name) for name in names if name in keys), None)
-                for names in HEADINGS.values()
-            )
-            flags = {name: keys.index(name) for name in COMPARTMENTS if name in keys}
-            if id is not None and (location is not None or flags):
-                return number, _Layout(delimiter, header, id, location, flags, sequence)
-    raise InputError("expected a header with an 'id' and a 'location' column, but found none")
+class _Reader:
+    """Turns the rows under one header into labels."""
+
+    def __init__(
+        self, header: list[str], column: str | None, extra: Sequence[str], experimental: bool
+    ) -> None:
+        self._id = _required(header, ID_HEADINGS)
+        self._location = find_column(header, [column] if column else LOCATION_HEADINGS)
+        self._flags = {n: i for n in COMPARTMENTS if (i := find_column(header, [n])) is not None}
+        if self._flags and not column and self._location == find_column(header, ["class"]):
+            self._location = None
+        self._sequence = find_column(header, SEQUENCE_HEADINGS)
+        self._extra = {name: _required(header, [name]) for name in extra}
+        # "None" is no location, but it can be a kind of signal peptide.
+        named = column and key(column) not in LOCATION_HEADINGS
+        self._missing = MISSING - {"-", "none"} if named else MISSING - {"-"}
+        self._spellings = {_class_key(name): name for name in COMPARTMENTS}
+        self._experimental, self._from_uniprot = experimental, False
+        self._unmapped: Counter[str] = Counter()
+        self._left_out: dict[str, list[str]] = {}
+
+    def add(self, labels: Labels, cells: list[str]) -> None:
+        id = cells[self._id]
+        classes = self._classes(id, cells)
+        sequence = None if self._sequence is None else cells[self._sequence]
+        extra = {name: _whole(cells[index]) for name, index in self._extra.items()}
+        if not id:
+            if classes:
+                raise InputError("the id is empty")
+            return
+        if earlier := labels.get(id):
+            classes = [*earlier.locations, *classes]
+            sequence = _agreed(id, "sequence", earlier.sequence, sequence)
+            extra = {n: _agreed(id, n, earlier.extra[n], cell) or "" for n, cell in extra.items()}
+        labels[id] = Label(tuple(dict.fromkeys(classes)), sequence, extra)
+
+    def finish(self, labels: Labels) -> tuple[str, ...]:
+        """Settle what only the whole table can tell, and give the warnings."""
+        if self._experimental and not self._from_uniprot:
+            raise InputError("only a UniProt export tells which locations are experimental")
+        if "-" in self._spellings and "+" not in self._spellings:  # a dash alone means no value
+            for id, label in labels.items():
+                labels[id] = replace(label, locations=tuple(c for c in label.locations if c != "-"))
+        warnings = [f"UniProt entries {why}: {counted(ids)}" for why, ids in self._left_out.items()]
+        if self._unmapped:
+            common = "; ".join(f"{term}: {n:,}" for term, n in self._unmapped.most_common(5))
+            total = self._unmapped.total()
+            warnings.append(f"UniProt locations outside the ten compartments: {total:,} ({common})")
+        return tuple(warnings)
+
+    def _classes(self, id: str, cells: list[str]) -> list[str]:
+        if self._location is None:
+            return [name for name, index in self._flags.items() if _flag(cells[index], name)]
+        cell = cells[self._location]
+        if cell.startswith(uniprot.START) or "{ECO:" in cell:
+            return self._compartments(id, cell)
+        names = (" ".join(name.split()) for name in re.split("[|;,\n]", _whole(cell)))
+        return [
+            self._spellings.setdefault(_class_key(name), name)
+            for name in names
+            if name.lower() not in self._missing
+        ]
+
+    def _compartments(self, id: str, cell: str) -> list[str]:
+        self._from_uniprot = True
+        said = list(uniprot.statements(cell))
+        # An export does not tell which isoform its sequence is.
+        whole = [statement for statement in said if statement.whole_protein]
+        terms = [s.term for s in whole if s.experimental or not self._experimental]
+        if said and not terms:
+            why = "with no experimental location" if whole else "located only by isoform or chain"
+            self._left_out.setdefault(why, []).append(id)
+        self._unmapped.update(term for term in terms if not uniprot.compartments(term))
+        return [name for term in terms for name in uniprot.compartments(term)]
 
 
-def _add(labels: dict[str, Label], cells: list[str], layout: _Layout) -> None:
-    width = len(layout.header)
-    if any(cells[width:]):
-        raise InputError(
-            f"{len(cells)} values under {width} headings: "
-            f"put quotes round a value that holds {layout.delimiter!r}"
-        )
-    cells += [""] * (width - len(cells))
-    id, locations = cells[layout.id], _locations(cells, layout)
-    sequence = None if layout.sequence is None else cells[layout.sequence]
-    if not id:
-        if locations:
-            raise InputError("the id is empty")
-        return
-    if earlier := labels.get(id):
-        if sequence and earlier.sequence and sequence != earlier.sequence:
-            raise InputError(f"{id} appears again with another sequence")
-        locations, sequence = [*earlier.locations, *locations], earlier.sequence or sequence
-    labels[id] = Label(tuple(dict.fromkeys(locations)), sequence)
+def _required(header: list[str], names: Sequence[str]) -> int:
+    if (index := find_column(header, names)) is None:
+        raise InputError(f"it has no column {names[0]!r}, only {', '.join(filter(None, header))}")
+    return index
 
 
-def _locations(cells: list[str], layout: _Layout) -> list[str]:
-    if layout.location is None:
-        return [name for name, index in layout.flags.items() if _flag(cells[index], name)]
-    names = [" ".join(name.split()) for name in re.split("[|;,\n]", cells[layout.location])]
-    return [_key(n) if _key(n) in COMPARTMENTS else n for n in names if n.lower() not in _EMPTY]
+def _agreed(id: str, column: str, earlier: str | None, later: str | None) -> str | None:
+    if earlier and later and earlier != later:
+        raise InputError(f"{id} appears again with another {column}")
+    return earlier or later
+
+
+def _whole(cell: str) -> str:
+    """Class 1 and fold 1 are often saved as 1.0."""
+    return _ZERO_DECIMALS.sub(r"\1", cell)
+
+
+def _class_key(name: str) -> str:
+    """Case and spacing make no class of their own, but signs do, as in ER+ and ER-."""
+    return re.sub(r"[\s_]+", "", key(name) if key(name) in COMPARTMENTS else name.casefold())
 
 
 def _flag(cell: str, column: str) -> bool:
-    if (word := cell.lower()) in _EMPTY or word in ("false", "no"):
+    if (word := cell.lower()) in MISSING or word in ("false", "no"):
         return False
     if word in ("true", "yes", "x"):
         return True
@@ -136,12 +178,3 @@ def _flag(cell: str, column: str) -> bool:
         if (number := float(cell.replace(",", "."))) in (0, 1):
             return bool(number)
     raise InputError(f"expected 0 or 1 under {column}, but found {cell!r}")
-
-
-def _key(name: str) -> str:
-    """One spelling for all the ways to type a name.
-
-    >>> _key(" Lysosome/Vacuole")
-    'lysosome_vacuole'
-    """
-    return re.sub(r"[\W_]+", "_", name.lower()).strip("_")

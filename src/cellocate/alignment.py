@@ -1,0 +1,132 @@
+"""Extend a match between two sequences into a gapped local alignment, as BLAST does.
+
+A cell packs its score and its counts into one integer, so the counts need no traceback.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellocate.descriptors.algorithms.kernel import kernel
+from cellocate.search import LAMBDA, LETTERS, MATRIX, STANDARD, chance_score, mask_low_complexity
+
+Codes: TypeAlias = NDArray[np.uint8]
+"""Rows of BLOSUM62, plus MASKED in a low-complexity stretch."""
+
+MASKED = 32
+DROP = 60
+"""An extension ends this far below its best score, which allows for gaps of about 50 residues."""
+
+_ROWS = np.full(256, LETTERS.index("X"), np.uint8)
+_ROWS[list(LETTERS.encode())] = np.arange(len(LETTERS))
+_PLAIN = np.pad(MATRIX, (0, MASKED - len(MATRIX))).astype(np.int64)
+_DULL = np.minimum(_PLAIN, 1)  # low complexity can bridge a match, but hardly make one
+SCORES = np.block([[_PLAIN, _DULL], [_DULL, _DULL]])
+
+# From the highest bits down: the score, identical pairs, and all pairs.
+_BITS = 20
+_POINT, _IDENTICAL, _DEAD = 1 << 2 * _BITS, 1 << _BITS, -(1 << 62)
+_OPEN, _EXTEND = 12 * _POINT, _POINT
+_SAME = np.tile(np.diag(np.arange(MASKED) < 20), (2, 2))
+_STEPS = SCORES * _POINT + _SAME * _IDENTICAL + 1
+_UNGAPPED_LAMBDA = 0.3176  # of BLOSUM62, for the usual composition
+
+
+class Alignment(NamedTuple):
+    bits: float
+    """Minus log2 of the E-value of this pair of sequences alone."""
+    identity: float
+    """Identical residues over the alignment's columns, gaps included."""
+    pairs: int
+    """The columns that have no gap."""
+
+
+def encode(sequence: str) -> Codes:
+    """Any character that is no amino acid counts as X."""
+    letters = sequence.encode("ascii", "replace").decode().upper().translate(STANDARD)
+    masked = np.frombuffer(mask_low_complexity(letters).encode(), np.uint8) == ord("X")
+    return _ROWS[np.frombuffer(letters.encode(), np.uint8)] + masked * np.uint8(MASKED)
+
+
+def align(query: Codes, target: Codes, i: int, j: int) -> Alignment:
+    """The best local alignment that pairs query[i] with target[j], or passes just before them."""
+    score, identical, pairs, columns = _align(query, target, i, j)
+    bits = (score - chance_score(len(query), len(target), 1)) * LAMBDA / 0.6931471805599453
+    return Alignment(bits, identical / max(columns, 1), pairs)
+
+
+@kernel
+def _align(query: Codes, target: Codes, i: int, j: int) -> tuple[float, int, int, int]:
+    ahead, down, across = _extend(query[i:], target[j:])
+    behind, up, back = _extend(query[:i][::-1].copy(), target[:j][::-1].copy())
+    cell = ahead + behind
+    pairs = cell & (_IDENTICAL - 1)
+    scale = _composition_scale(query[i - up : i + down], target[j - back : j + across])
+    columns = up + down + back + across - pairs
+    return (cell >> 2 * _BITS) * scale, (cell >> _BITS) & (_IDENTICAL - 1), pairs, columns
+
+
+@kernel
+def _extend(query: Codes, target: Codes) -> tuple[int, int, int]:
+    """The best cell of the alignments that start at both beginnings, and the residues it takes."""
+    above = np.full(len(target) + 2, _DEAD)
+    gapped = np.full(len(target) + 2, _DEAD)
+    first, last = 0, min(len(target), DROP)
+    above[0] = best = best_i = best_j = 0
+    for j in range(1, last + 1):
+        above[j] = -_OPEN - (j - 1) * _EXTEND
+    for i in range(len(query)):
+        steps, floor = _STEPS[query[i]], best - DROP * _POINT
+        diagonal = sideways = _DEAD
+        top, last = _DEAD, min(last + 1, len(target))
+        for column in range(first, last + 1):
+            at = np.uint64(column)  # spares the test for a negative index
+            gapped[at] = downwards = max(gapped[at] - _EXTEND, above[at] - _OPEN)
+            cell = max(diagonal, downwards)
+            if column < len(target):
+                diagonal = above[at] + steps[target[at]]
+            above[at] = max(cell, sideways)
+            sideways = max(sideways - _EXTEND, cell - _OPEN)
+            top = max(top, cell)
+        if top < floor:
+            break
+        if top > best:
+            best, best_i, best_j = top, i + 1, first + int(np.argmax(above[first : last + 1]))
+        while sideways >= floor and last < len(target):
+            last += 1
+            above[last], sideways = sideways, sideways - _EXTEND
+        while above[first] < floor:
+            first += 1
+        while above[last] < floor:
+            above[last] = gapped[last] = _DEAD
+            last -= 1
+    return best, best_i, best_j
+
+
+@kernel
+def _composition_scale(query: Codes, target: Codes) -> float:
+    """What a score is worth between these compositions, at most 1 (Schäffer et al. 2001)."""
+    counts = np.zeros((2, 2 * MASKED))
+    for code in query:
+        counts[0, code] += 1
+    for code in target:
+        counts[1, code] += 1
+    chances = np.zeros(16)  # of each score from -4 to 11
+    for a in range(2 * MASKED):
+        if counts[0, a]:
+            for b in range(2 * MASKED):
+                chances[SCORES[a, b] + 4] += counts[0, a] * counts[1, b]
+    low, high = 0.5, 1.0
+    for _ in range(8):
+        middle = (low + high) / 2
+        base, total = np.exp(middle * _UNGAPPED_LAMBDA), 0.0
+        for chance in chances[::-1]:
+            total = total * base + chance
+        if total > base**4 * len(query) * len(target):
+            high = middle
+        else:
+            low = middle
+    return high
