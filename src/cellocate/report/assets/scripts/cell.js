@@ -6,11 +6,11 @@ const COMPARTMENTS = {
   extracellular: [["Extracellular"], 0, [62, 113], /^secreted$/],
   mitochondrion: [["Mitochondrion"], 1, [150, 131], /^mitochondri(a|al)$/],
   cytoplasm: [["Cytoplasm"], 2, [260, 122], /^cyto(sol|solic|plasmic)$/],
-  golgi_apparatus: [["Golgi", "apparatus"], 3, [352, 160], /^golgi$/],
+  golgi_apparatus: [["Golgi", "apparatus"], 3, [333, 172], /^golgi$/],
   lysosome_vacuole: [["Lysosome/", "Vacuole"], 4, [436, 196], /^(lysosome|vacuole)$/],
   cell_membrane: [["Cell", "membrane"], 5, [74, 328], /^plasma_membrane$/],
   nucleus: [["Nucleus"], 6, [158, 280], /^nuclear$/],
-  endoplasmic_reticulum: [["Endoplasmic", "reticulum"], 7, [243, 316], /^er$/],
+  endoplasmic_reticulum: [["Endoplasmic", "reticulum"], 7, [235, 287], /^er$/],
   peroxisome: [["Peroxisome"], 8, [326, 334], /^peroxisomal$/],
   plastid: [["Plastid"], 9, [420, 311], /^chloroplast$/],
 };
@@ -32,14 +32,14 @@ function drawCell(scored, width) {
   const parts = Object.entries(cellShapes()).map(([key, draw]) => {
     const score = scored.get(key)?.score;
     const edge = score === undefined ? GREY : "#33414f";
-    const detail = isDark(score) ? "#fff" : score === undefined ? GREY : "#5d7285";
+    const detail = score > 0.55 ? "#fff" : score === undefined ? GREY : "#5d7285";
     return svg("g", { id: key, fill: scoreColour(score ?? 0), stroke: edge }, draw({ fill: scoreColour(score ?? 0), edge, detail }));
   });
   const size = width < 420 ? 15 : 13; // the drawing shrinks as a whole
   return fill(canvas(520, 490,
     svg("g", { "stroke-width": 1.2, "stroke-linecap": "round", "stroke-linejoin": "round" }, parts),
     [...scored].map(([key, value]) => cellLabel(COMPARTMENTS[key], value, size)),
-    colourBar(165, 483, "Probability  0", "1", scoreColour),
+    svg("g", { transform: `translate(260 483) scale(${tidy(size / 12)})` }, colourBar(-95, 0, "Probability: 0", "1", scoreColour)),
   ), { width, height: tidy((width * 490) / 520) }, []);
 }
 

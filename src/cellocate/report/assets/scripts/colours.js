@@ -21,9 +21,9 @@ function isDark(score) {
   return score > 0.78;
 }
 
-/** `level` is in hundredths of the peak. The root keeps the many small shares visible. */
+/** `level` is in hundredths of the peak. The power keeps the many small shares visible. */
 function importanceColour(level) {
-  return blend(["#fff7e6", "#fdd08a", "#f59a3d", "#d55e00", "#8c2d04"], Math.sqrt(level / 100));
+  return blend(["#fff7e6", "#fdd08a", "#f59a3d", "#d55e00", "#8c2d04"], (level / 100) ** 0.75);
 }
 
 /** AlphaFold's own bands of pLDDT: the lower limit, the colour and the name of each. */

@@ -9,10 +9,7 @@ const ruler = document.createElement("canvas").getContext("2d");
  * its size; a saved file is always `width` wide, and is named after `subject` and `title`.
  */
 function figure({ title, subject, caption, width, draw }) {
-  const titled = (room) => {
-    const drawing = draw(room);
-    return fill(drawing, { role: "img", "aria-label": title }, []);
-  };
+  const titled = (room) => fill(draw(room), { role: "img", "aria-label": title }, []);
   const [gauge, holder] = [html("div"), html("div", {}, titled(width))];
   let drawn = width;
   new ResizeObserver(() => requestAnimationFrame(() => {

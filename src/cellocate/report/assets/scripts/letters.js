@@ -8,12 +8,12 @@ function lettersFigure(protein, detail) {
 }
 
 function drawLetters({ sequence, importance, peak, ranges }, width) {
-  const [left, pitch, gap, leading] = [38, 9.4, 4, 24];
+  const [left, pitch, gap, leading] = [38, 9, 6, 24];
   const length = Math.min(sequence.length, MAX_LETTERS);
-  const perLine = 10 * Math.max(Math.floor((width - left + gap) / (10 * pitch + gap)), 1);
+  const perLine = 10 * ([10, 8, 6, 5, 4, 3, 2].find((blocks) => left + blocks * (10 * pitch + gap) - gap <= width) ?? 1);
   const x = (i) => left + (i % perLine) * pitch + Math.floor((i % perLine) / 10) * gap;
   const y = (i) => 4 + Math.floor(i / perLine) * leading;
-  const ink = (i) => (importance?.[i] > 55 ? "#fff" : importance?.[i] < 0 ? "#6b7682" : INK);
+  const ink = (i) => (importance?.[i] > 68 ? "#fff" : importance?.[i] < 0 ? "#6b7682" : INK);
   const [shades, letters, numbers] = [[], [], []];
   for (let i = 0, start = 0; i < length; i++) {
     if (i % perLine === 0) numbers.push(text(left - 6, y(i) + 13, i + 1, { ...END, fill: MUTED, "font-size": 11 }));
@@ -23,7 +23,7 @@ function drawLetters({ sequence, importance, peak, ranges }, width) {
     }
     if (ranges.some(([, first, last]) => first <= i + 1 && i < last)) shades.push(box(x(i), y(i) + 18, pitch + 0.3, 3, PURPLE));
     if (i + 1 === length || (i + 1) % 10 === 0 || ink(i + 1) !== ink(i)) {
-      const places = Array.from({ length: i + 1 - start }, (_, k) => tidy(x(start + k) + 0.8)).join(" ");
+      const places = Array.from({ length: i + 1 - start }, (_, k) => tidy(x(start + k) + 0.6)).join(" ");
       letters.push(svg("text", { x: places, y: y(i) + 13, fill: ink(i) }, sequence.slice(start, i + 1)));
       start = i + 1;
     }
@@ -38,5 +38,5 @@ function drawLetters({ sequence, importance, peak, ranges }, width) {
 }
 
 function importanceBar(x, y, peak) {
-  return colourBar(x, y, "Importance  0", `${(100 * peak).toFixed(1)}%`, (share) => importanceColour(100 * share));
+  return colourBar(x, y, "Importance: 0", `${(100 * peak).toFixed(1)}%`, (share) => importanceColour(100 * share));
 }

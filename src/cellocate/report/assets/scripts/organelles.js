@@ -26,8 +26,8 @@ function cellShapes() {
     stroke("M-29 -13H-24V1a3 3 0 0 0 6 0V-14H-3V1a3 3 0 0 0 6 0V-15H19V1a3 3 0 0 0 6 0V-13H29a12.5 12.5 0 0 1 0 25"
       + "L14 11V-3a3 3 0 0 0 -6 0V11H-8V-3a3 3 0 0 0 -6 0V11L-29 12a12.5 12.5 0 0 1 0 -25Z", detail, 1.1),
   );
-  const cisterna = (radius, from, to) => (share) => polar(158, 244, radius + 2.2 * Math.sin(share * (to - from) * radius * 0.0021), from + share * (to - from));
-  const reticulum = [[70, -62, 66], [88, -52, 58], [106, -36, 44]].map((sizes) => cisterna(...sizes));
+  const cisterna = (radius, from, to) => (share) => polar(158, 244, radius + 1.6 * Math.sin(share * (to - from) * radius * 0.0015), from + share * (to - from));
+  const reticulum = [[70, -58, 78], [88, -48, 62], [106, -32, 46]].map((sizes) => cisterna(...sizes));
   const bridge = (inner, outer, degrees) => through([polar(158, 244, inner, degrees), polar(158, 244, outer, degrees)]);
 
   return {
@@ -41,7 +41,7 @@ function cellShapes() {
     ],
     cytoplasm: ({ edge }) => [ring(-8, { stroke: "#fff", "stroke-width": 3.5 }), ring(-8.5, { stroke: edge })],
     endoplasmic_reticulum: (look) => [
-      tubes([...reticulum.map((point) => sampled(50, point)), bridge(56, 70, 8), bridge(70, 88, -28), bridge(70, 88, 38), bridge(88, 106, 10)], 8.5, look),
+      tubes([...reticulum.map((point) => sampled(50, point)), bridge(56, 70, -20), bridge(70, 88, 14), bridge(88, 106, -10)], 8.5, look),
       dots(reticulum.flatMap((point) => around(13, (share) => point(share + 0.04))), 1.1, look.detail),
     ],
     nucleus: ({ detail }) => [

@@ -35,7 +35,7 @@ async function overview(run, pick) {
 /** Stacked bars, each [name, counts], with one key [colour, name] for each count. */
 function drawCounts(run, width, bars, keys, onpick) {
   const predicted = run.totals.records - run.totals.skipped;
-  const share = (count) => `${count > 0 && count < predicted / 200 ? "<1" : Math.round((100 * count) / predicted)}%`;
+  const share = (count) => `(${count > 0 && count < predicted / 200 ? "<1" : Math.round((100 * count) / predicted)}%)`;
   const most = Math.max(largest(bars.map(([, counts]) => total(counts))), 1);
   const left = Math.min(largest(bars.map(([name]) => textWidth(run.label(name), 13))) + 10, 0.52 * width);
   const x = scale(0, most, left, width - textWidth(`${thousands(most)} ${share(most)}`) - 12);
@@ -59,7 +59,7 @@ function drawCounts(run, width, bars, keys, onpick) {
 async function skippedRecords(run) {
   const [listed, count] = [await allRecords(run.skipped), run.totals.skipped];
   const rows = listed.map((cells) => html("tr", {}, cells.map((cell) => html("td", {}, cell))));
-  return html("details.notice.skipped", { open: count <= 5 },
+  return html("details.notice.skipped", { open: true },
     html("summary", {}, html("strong", {}, `${counted(count, "record")} could not be used`),
       listed.length < count && `; the first ${thousands(listed.length)} are listed`),
     html("div.scroll", { tabindex: 0, role: "region", "aria-label": "Skipped records" }, html("table", {},

@@ -79,7 +79,9 @@ function drawAngles(angles, numbers, width) {
       const isJoined = isDrawn(i - 1) && numbers[i - 1] + 1 === numbers[i] && Math.abs(value - values[i - 1]) < 180;
       return `${isJoined ? "L" : "M"}${tidy(x(numbers[i]))} ${tidy(y(value))}h0`;
     });
-    return stroke(steps.join(""), keys[k][0], values.length > 400 ? 0.8 : 1.3, { "stroke-linecap": "round", "stroke-linejoin": "round" });
+    const [d, round] = [steps.join(""), { "stroke-linecap": "round", "stroke-linejoin": "round" }];
+    const dots = d.replaceAll("L", "M");
+    return [stroke(d, keys[k][0], 0.8, { ...round, opacity: 0.55 }), stroke(dots, keys[k][0], values.length > 400 ? 2 : 3.2, round)];
   });
   return canvas(width, PANEL_HEIGHT, leftAxis(x, y, "Degrees", [-180, -90, 0, 90, 180]), curves,
     bottomAxis(x, y.from, "Residue", ticks(x, 45, 1)), legend(x.from, 14, keys));

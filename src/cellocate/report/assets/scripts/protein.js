@@ -25,7 +25,7 @@ function proteinHeader(run, protein, controls) {
     counted(protein.number("length"), "residue"),
     run.kinds.get("evidence") === "text" && `predicted from ${evidence}`,
     `model: ${run.model}`,
-    run.kinds.get("source") === "text" && protein.text("source"),
+    run.kinds.get("source") === "text" && protein.text("source").split(/[\\/]/).at(-1),
   ];
   const homologue = protein.text("reference_id");
   return html("header.card", {},

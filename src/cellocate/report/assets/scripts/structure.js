@@ -4,12 +4,13 @@
 function colourings({ importance, peak, ranges }, chain) {
   const { positions, confidence, panels } = chain;
   const exposed = new Map(panels.kept && summed(panels.kept).map((residue, i) => [residue, panels.surface.exposed[i]]));
+  const isRead = (position) => importance[position] >= 0;
   const inSignal = (i) => ranges.some(([, start, end]) => start <= positions[i] + 1 && positions[i] < end);
   return [
     importance && {
       name: "Importance",
-      colour: (i) => (importance[positions[i]] >= 0 ? importanceColour(importance[positions[i]]) : GREY),
-      key: (x, y) => [importanceBar(x, y, peak), legend(x + 222, y, [[GREY, "not read"]])],
+      colour: (i) => (isRead(positions[i]) ? importanceColour(importance[positions[i]]) : GREY),
+      key: (x, y) => [importanceBar(x, y, peak), !positions.every(isRead) && legend(x + 226, y, [[GREY, "not read"]])],
     },
     confidence && {
       name: "Confidence",

@@ -23,11 +23,16 @@ async function browsable(run, signal) {
     table.element.scrollIntoView({ behavior: "smooth" });
   };
   const [list, detail] = [html("div", {}, await overview(run, pick), table.element), html("div")];
-  let current = null;
+  let [current, isLeaving] = [null, false];
 
   function go(protein, method, focus) {
     history[method]({ visit, protein: protein.index }, "");
     display(protein, focus);
+  }
+
+  function leave() {
+    if (!isLeaving) history.back(); // a second step back would leave the page
+    isLeaving = true;
   }
 
   function navigation(protein) {
@@ -37,7 +42,7 @@ async function browsable(run, signal) {
       type: "button", name, disabled: !other, onclick: () => go(other, "replaceState", `[name=${name}]:enabled`),
     }, name);
     return html("nav.toolbar.push", { "aria-label": "Proteins" },
-      button("← All proteins", () => history.back()),
+      button("← All proteins", leave),
       step("Previous", usable[place - 1]),
       step("Next", usable[place + 1]),
     );
@@ -45,7 +50,7 @@ async function browsable(run, signal) {
 
   async function display(protein, focus) {
     const before = current;
-    current = protein;
+    [current, isLeaving] = [protein, false];
     const page = protein && (await proteinPage(run, protein, navigation(protein)));
     if (current !== protein) return; // another was chosen meanwhile
     replace(detail, page);
@@ -57,6 +62,6 @@ async function browsable(run, signal) {
   }
 
   addEventListener("popstate", ({ state }) => display(state?.visit === visit ? run.proteins[state.protein] : null), { signal });
-  detail.addEventListener("keydown", (event) => event.key === "Escape" && history.back());
+  detail.addEventListener("keydown", (event) => event.key === "Escape" && leave());
   return [list, detail];
 }

@@ -6,7 +6,7 @@ function createStage() {
   if (!document.createElement("canvas").getContext("webgl2")) return null;
   const element = html("div.viewer", { tabindex: 0, role: "img", "aria-label": "3D view of the structure" });
   const viewer = $3Dmol.createViewer(element, { backgroundColor: "white", antialias: true, disableFog: true, cartoonQuality: 8 });
-  viewer.setViewStyle({ style: "outline", color: "#33414f", width: 0.04 });
+  viewer.setViewStyle({ style: "outline", color: "#33414f", width: 0.02 });
   viewer.setProjection("orthographic");
   const turn = (degrees, axis) => () => viewer.rotate(degrees, axis);
   const zoom = (factor) => () => viewer.zoom(factor);
