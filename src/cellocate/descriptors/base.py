@@ -68,6 +68,10 @@ class Descriptor(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
         except UnsuitableError as error:
             return Description(None, (str(error),))
 
+    def obstacle(self, protein: Protein) -> str:
+        """Why the protein will have no values, as far as is known before `fit`; else empty."""
+        return protein.problem if self.reads_sequence else ""
+
     def fit(
         self, X: Iterable[Protein], y: ArrayLike | None = None, groups: ArrayLike | None = None
     ) -> Self:

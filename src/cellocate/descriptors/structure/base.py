@@ -47,6 +47,13 @@ class StructureDescriptor(Descriptor):
             raise UnsuitableError("a Cα position is not a number or is out of range")
         return backbone
 
+    def obstacle(self, protein: Protein) -> str:
+        try:
+            self.select(protein)
+        except UnsuitableError as error:
+            return str(error)
+        return ""
+
     def _describe(self, protein: Protein) -> Description:
         backbone = self.select(protein)
         notes = self.caveats(backbone)
