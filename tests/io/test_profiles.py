@@ -83,6 +83,7 @@ def test_a_profile_of_blastpgp_finds_its_sequence(shared_data):
         ("P1", "P1.fasta.pssm.gz"),
         ("NP_1.2", "NP_1.2.txt"),
         ("sp|P1|NAME_HUMAN", "P1.pssm"),
+        ("P1", "sp|P1|NAME_HUMAN.pssm"),
         ("sp|P1|NAME_HUMAN", "sp_P1_NAME_HUMAN.pssm"),
     ],
 )

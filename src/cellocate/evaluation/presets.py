@@ -24,7 +24,7 @@ PRESETS = {
         ),
     ),
     # Kumar, Kumari and Kumar (2017). The SVM tunes itself on the training proteins.
-    "erpred": Preset(("split-composition",), "svm", ("split-composition.end=25",)),
+    "erpred": Preset(("split-composition",), "svm", ("svm.balanced=true",)),
 }
 
 

@@ -1,6 +1,5 @@
 """Give proteins their PSI-BLAST profiles, from a folder of files or by searching a database."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Generator, Iterable
@@ -10,6 +9,7 @@ from pathlib import Path
 from cellocate.errors import InputError
 from cellocate.io import pssm
 from cellocate.io.files import File, PathLike
+from cellocate.io.ids import Ids
 from cellocate.io.psiblast import PsiBlast
 from cellocate.parallel import map_ordered
 from cellocate.protein import Protein
@@ -34,13 +34,13 @@ def with_profiles(
     file is damaged, or is of another sequence, gets a `problem`. A folder, program or database
     that is missing is reported at once.
     """
-    files = None if folder is None else _index(Path(folder))
+    files = None if folder is None else _Folder(Path(folder))
     blast = None if database is None else PsiBlast(database)
 
     def complete(protein: Protein) -> Protein:
         if protein.problem or protein.profile is not None:
             return protein
-        if files and (found := _matches(protein.id, files)):
+        if files and (found := files.find(protein.id)):
             return _from_files(protein, found)
         if blast is None:
             return protein.with_note(NO_FILE) if files else protein
@@ -50,33 +50,30 @@ def with_profiles(
     return map_ordered(complete, proteins, cpus=cpus if blast else 1)
 
 
-def _index(folder: Path) -> dict[str, list[File]]:
-    """The folder's profiles by `_key`, so that an id is looked up and never made into a path."""
-    try:
-        names = sorted(path.name for path in folder.iterdir())
-    except OSError as error:
-        raise InputError(
-            f"cannot read the folder of profiles {folder}: {error.strerror}"
-        ) from error
-    files = [File(os.fspath(folder / name)) for name in names if not name.startswith(".")]
-    index = defaultdict(list)
-    for suffix in SUFFIXES:
-        for file in files:
-            if file.suffix == suffix:
-                index[_key(_ENDINGS.sub("", file.stem))].append(file)
-    if not index:
-        raise InputError(f"{folder} holds no profiles: name each after its protein, as in ID.pssm")
-    return dict(index)
+class _Folder:
+    """The profiles in a folder. An id is looked up among their names, never made into a path."""
+
+    def __init__(self, folder: Path) -> None:
+        try:
+            files = [File(str(path)) for path in sorted(folder.iterdir())]
+        except OSError as error:
+            raise InputError(f"cannot read the profiles in {folder}: {error.strerror}") from error
+        named = [(_ENDINGS.sub("", f.stem), f) for s in SUFFIXES for f in files if f.suffix == s]
+        if not named:
+            raise InputError(f"{folder} holds no profiles: name each after its id, as in ID.pssm")
+        self._ids = Ids(name for name, _ in named)
+        self._files = defaultdict(list)
+        for name, file in named:
+            self._files[_key(name)].append(file)
+
+    def find(self, id: str) -> list[File]:
+        """The files named after the id, or else after another id of that protein."""
+        return self._files.get(_key(id)) or self._files.get(_key(self._ids.find(id) or id), [])
 
 
 def _key(name: str) -> str:
     """Loose, because file names cannot hold every id and each match is checked by its residues."""
     return re.sub(r"\W", "_", name.casefold())
-
-
-def _matches(id: str, index: dict[str, list[File]]) -> list[File]:
-    """The files named after the id or, for `sp|P12345|NAME`, after a part of it."""
-    return [file for name in (id, *id.split("|")[1:]) for file in index.get(_key(name), ())]
 
 
 def _from_files(protein: Protein, files: list[File]) -> Protein:
