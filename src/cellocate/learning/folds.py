@@ -18,7 +18,8 @@ def encode_labels(y: ArrayLike) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     (['cytosol', 'nucleus'], [[False, True], [True, False]])
     """
     labels = np.asarray(y)
-    if labels.dtype == object:  # as pandas gives text; a model file cannot hold such an array
+    # pandas gives text as objects, which a model file cannot hold, and a missing value as NaN.
+    if labels.dtype == object and len({isinstance(x, str) for x in labels.flat}) == 1:
         labels = np.array(labels.tolist())
     if labels.ndim == 1 and labels.dtype != object and (labels == labels).all():
         classes, which = np.unique(labels, return_inverse=True)

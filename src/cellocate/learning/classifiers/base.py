@@ -84,6 +84,8 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         self.multilabel_ = np.ndim(y) == 2
         if len(self.classes_) < 2:
             raise InputError(f"training needs at least two classes, not {len(self.classes_)}")
+        if self.seed < 0:
+            raise InputError(f"the seed must be 0 or more, not {self.seed}")
         blocks = as_blocks(X, len(targets))
         self.widths_ = [block.shape[1] for block in blocks]
         if splits is None:

@@ -21,7 +21,7 @@ Flags = NDArray[np.bool_]
 
 
 class Votes(NamedTuple):
-    """The members' verdict on each row. They train on balanced classes: these are no probabilities."""
+    """The verdict on each row. Members train on balanced classes: these are no probabilities."""
 
     share: Floats
     """Of the members, whose decision value is above 0."""

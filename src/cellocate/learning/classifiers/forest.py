@@ -15,7 +15,7 @@ _PATHS_AT_ONCE = 2**16
 
 
 class Forest(Classifier):
-    """Fully grown trees on bootstrap samples, trying √columns at each split. Scores are vote shares.
+    """The vote shares of fully grown trees on bootstrap samples, trying √columns at each split.
 
     Of several numbers of `trees`, the one of the best inner macro F1 is used; each is a prefix of
     the same forest. A column is cut only between its 64 quantile bins.

@@ -33,7 +33,7 @@ def grow(
     """A tree for each seed, on a bootstrap sample of `train`. `bins` has shape (columns, rows).
 
     Rows of equal labels have equal `kinds`. Returns the trees' roots; the nodes, each (column, last
-    bin on the left, left child) or at a leaf (-1, 0, kind); and each tree's kind for each of `test`.
+    bin on the left, left child) or at a leaf (-1, 0, kind); and each tree's kinds for `test`.
     """
     nodes = np.empty((2 * len(train) * len(seeds), 3), np.int32)
     roots, answers = np.empty(len(seeds), np.int32), np.empty((len(seeds), bins.shape[1]), np.int32)
@@ -68,7 +68,7 @@ def grow(
             for i in span:
                 mixed |= kinds[rows[i]] != kind
                 size += weights[rows[i]]
-            best, column, cut, tried = -1.0, -1, 0, 0
+            best, column, cut = -1.0, -1, 0
             for word in range(len(labels) if mixed else 0):
                 total = np.uint64(0)
                 for i in span:
@@ -117,8 +117,7 @@ def grow(
                 if top > best:
                     gap = trailing_zeros(occupied >> where >> _ONE)
                     best, column, cut = top, np.int64(candidate), np.int64(where + (gap >> _ONE))
-                tried += 1
-                if tried >= tries and column >= 0:
+                if place + 1 >= tries and column >= 0:
                     break
             if column < 0:
                 if mixed:  # equal rows with other labels: over many trees, each gets its share
