@@ -48,8 +48,8 @@ def test_text_is_verbatim_in_text_cells(tmp_path):
 
 def test_text_that_xml_cannot_hold(tmp_path):
     path = write(tmp_path / "a.xlsx", [{"id": "a\x1bb_x0041_"}, {"id": "caf\udce9"}])
-    with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
-        rows = book.get_sheet_by_index(0).to_python()
+    with CalamineWorkbook.from_path(path) as book:  # openpyxl does not decode Excel's escapes
+        rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [row[0] for row in rows[1:]] == ["a\x1bb_x0041_", "caf\\udce9"]
 
 

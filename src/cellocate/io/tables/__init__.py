@@ -19,7 +19,7 @@ from contextlib import ExitStack, closing, contextmanager
 from enum import StrEnum
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from cellocate.errors import InputError
 from cellocate.io.files import PathLike
@@ -29,7 +29,17 @@ from cellocate.io.tables.base import Block, Columns, Kind, Row, Writer
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["Block", "Columns", "Format", "Kind", "Row", "Writer", "open_table", "to_frame"]
+__all__ = [
+    "Block",
+    "Columns",
+    "Format",
+    "Kind",
+    "Row",
+    "Writer",
+    "open_table",
+    "open_writer",
+    "to_frame",
+]
 
 
 class Format(StrEnum):
@@ -94,8 +104,14 @@ def open_table(
         if name.endswith(".gz"):
             # No name or time in the header, so that the same rows give the same bytes.
             stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))  # type: ignore[assignment]
-        create = resolve_name(f"{__name__}.{_WRITERS[chosen]}")
-        writer = stack.enter_context(closing(create(stream, columns)))
+        yield stack.enter_context(open_writer(stream, columns, chosen))
+
+
+@contextmanager
+def open_writer(stream: BinaryIO, columns: Columns, format: Format | None) -> Iterator[Writer]:
+    """A table on an open stream, which stays open. No format means the table for a terminal."""
+    create = resolve_name(f"{__name__}.{_WRITERS[format]}")
+    with closing(create(stream, columns)) as writer:
         yield writer
         writer.finish()
 
