@@ -146,7 +146,14 @@ def test_a_protein_opens_by_keyboard_on_a_narrow_screen(page, show):
         red, key=lambda name: (-red[name], RESIDENT[1][name])
     )
     assert red["endoplasmic_reticulum"] < 50 < 200 < red["nucleus"]
-    assert "ER retention motif 97–100" in words(saved_figure(page, "Along the sequence")[1])
+    _, tracks = saved_figure(page, "Along the sequence")
+    assert "ER retention motif 97–100" in words(tracks)
+    # The hydrophobic area runs from the axis, through a point a residue, back to the axis.
+    area = tracks.find(f"{SVG}path[@fill='#0072b2']").get("d")[1:].split("L")
+    axis, *heights, _ = (float(point.split()[1]) for point in area)
+    assert (axis - heights[17]) / (axis - heights[12]) == pytest.approx(
+        (18 * 3.8 - 3.5) / (19 * 3.8), abs=0.001
+    )
     assert RESIDENT[0].sequence in "".join(words(saved_figure(page, "Sequence")[1]))
 
     press(page, "Previous")

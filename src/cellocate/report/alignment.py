@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cellocate.backbone import Backbone
 
 MIN_IDENTITY = 0.7
-"""An aligned stretch with fewer identical residues is a tag or a linker that lies there by chance."""
+"""An aligned stretch with fewer identical residues is a tag or linker, placed by chance."""
 
 # A gap costs the same at any length, since a disordered loop or a fused domain may be long.
 _SCORING = gemmi.AlignmentScoring()

@@ -47,6 +47,7 @@ class Results:
         limits: Limits = LIMITS,
     ) -> None:
         self._columns = {key: kind for key, kind in flat(columns).items() if isinstance(kind, Kind)}
+        self._flags = [key for key, kind in self._columns.items() if kind is Kind.BOOLEAN]
         self._about = {
             "version": version("cellocate"),
             "model": model,
@@ -73,7 +74,7 @@ class Results:
             self._totals["structures"] += protein.backbone is not None
             (self._alone if len(locations) == 1 else self._shared).update(locations)
             self._features.update(row.get("signals") or ())
-            self._features.update(key for key in self._columns if row.get(key) is True)
+            self._features.update(filter(row.get, self._flags))
         if self._table.full:
             return
         cells = [cell(row.get(key), kind) for key, kind in self._columns.items()]

@@ -25,7 +25,7 @@ def describe(backbone: Backbone, sequence: str) -> dict[str, Any]:
     """Plain values for assets/scripts/chain.js, or the `problem` that leaves nothing to draw."""
     if len(backbone) > MAX_RESIDUES:
         return {"problem": f"it has over {MAX_RESIDUES:,} residues"}
-    missing = ~np.isfinite(backbone.atoms).all(axis=2)
+    missing = np.asarray(~np.isfinite(backbone.atoms).all(axis=2))
     atoms = np.where(missing[..., None], backbone.ca[:, None], backbone.atoms)
     atoms -= backbone.ca.mean(axis=0)
     if not np.linalg.norm(atoms, axis=2).max() <= MAX_RADIUS:  # NaN fails too
@@ -53,7 +53,8 @@ def _steps(values: NDArray[np.intp]) -> list[int]:
 def _face_on(atoms: Floats) -> Floats:
     """Centred atoms, turned so that the chain is widest along x and thinnest along z."""
     _, y, x = np.linalg.eigh(atoms[:, 1].T @ atoms[:, 1])[1].T
-    return atoms @ np.column_stack([x, y, np.cross(x, y)])  # a rotation, never a mirror image
+    rotation: Floats = np.column_stack([x, y, np.cross(x, y)])  # never a mirror image
+    return atoms @ rotation
 
 
 def _panels(backbone: Backbone) -> dict[str, Any]:

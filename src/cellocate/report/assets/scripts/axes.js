@@ -33,7 +33,10 @@ function bottomAxis(x, y, title, values = ticks(x, 50), name = tickText) {
 
 /** Values beside faint lines that cross the plot. */
 function leftAxis(x, y, title, values = ticks(y, 28)) {
-  const turned = { ...MIDDLE, transform: `translate(${tidy(x.from - 38)} ${tidy((y.from + y.to) / 2)}) rotate(-90)` };
+  const turned = {
+    ...MIDDLE,
+    transform: `translate(${tidy(x.from - 38)} ${tidy((y.from + y.to) / 2)}) rotate(-90)`,
+  };
   return [
     values.map((value) => [
       line(x.from, y(value), x.to, y(value), RULE, 0.75),

@@ -20,12 +20,22 @@ function cellFigure(run, protein) {
   const scored = new Map();
   for (const name of run.classes) {
     const plain = name.toLowerCase().replace(/[^a-z]+/g, "_");
-    const [key] = Object.entries(COMPARTMENTS).find(([own, [, , , other]]) => own === plain || other.test(plain)) ?? [];
+    const [key] =
+      Object.entries(COMPARTMENTS).find(
+        ([own, [, , , other]]) => own === plain || other.test(plain),
+      ) ?? [];
     if (!key || scored.has(key)) return null;
     scored.set(key, { score: protein.number(name) ?? 0, called: protein.locations.includes(name) });
   }
-  const caption = scored.size < 10 && "The model does not know the compartments that have no label.";
-  return figure({ title: "In the cell", subject: protein.id, caption, width: 520, draw: (width) => drawCell(scored, width) });
+  const caption =
+    scored.size < 10 && "The model does not know the compartments that have no label.";
+  return figure({
+    title: "In the cell",
+    subject: protein.id,
+    caption,
+    width: 520,
+    draw: (width) => drawCell(scored, width),
+  });
 }
 
 function drawCell(scored, width) {
@@ -33,21 +43,48 @@ function drawCell(scored, width) {
     const score = scored.get(key)?.score;
     const edge = score === undefined ? GREY : "#33414f";
     const detail = score > 0.55 ? "#fff" : score === undefined ? GREY : "#5d7285";
-    return svg("g", { id: key, fill: scoreColour(score ?? 0), stroke: edge }, draw({ fill: scoreColour(score ?? 0), edge, detail }));
+    return svg(
+      "g",
+      { id: key, fill: scoreColour(score ?? 0), stroke: edge },
+      draw({ fill: scoreColour(score ?? 0), edge, detail }),
+    );
   });
   const size = width < 420 ? 15 : 13; // the drawing shrinks as a whole
-  return fill(canvas(520, 490,
-    svg("g", { "stroke-width": 1.2, "stroke-linecap": "round", "stroke-linejoin": "round" }, parts),
-    [...scored].map(([key, value]) => cellLabel(COMPARTMENTS[key], value, size)),
-    svg("g", { transform: `translate(260 483) scale(${tidy(size / 12)})` }, colourBar(-95, 0, "Probability: 0", "1", scoreColour)),
-  ), { width, height: tidy((width * 490) / 520) }, []);
+  return fill(
+    canvas(
+      520,
+      490,
+      svg(
+        "g",
+        { "stroke-width": 1.2, "stroke-linecap": "round", "stroke-linejoin": "round" },
+        parts,
+      ),
+      [...scored].map(([key, value]) => cellLabel(COMPARTMENTS[key], value, size)),
+      svg(
+        "g",
+        { transform: `translate(260 483) scale(${tidy(size / 12)})` },
+        colourBar(-95, 0, "Probability: 0", "1", scoreColour),
+      ),
+    ),
+    { width, height: tidy((width * 490) / 520) },
+    [],
+  );
 }
 
 function cellLabel([lines, column, [x, y]], { score, called }, size) {
   const [middle, above] = [54 + 103 * (column % 5), column < 5];
-  const look = { ...MIDDLE, "font-size": size, "font-weight": called ? "bold" : null, fill: called ? INK : MUTED };
+  const look = {
+    ...MIDDLE,
+    "font-size": size,
+    "font-weight": called ? "bold" : null,
+    fill: called ? INK : MUTED,
+  };
   const badge = above ? 36 : 404;
-  const leader = through([[middle, above ? badge + 19 : badge], [middle, above ? 66 : 394], [x, y]]);
+  const leader = through([
+    [middle, above ? badge + 19 : badge],
+    [middle, above ? 66 : 394],
+    [x, y],
+  ]);
   const baseline = (i) => (above ? 30 - (size + 1) * (lines.length - 1 - i) : 438 + (size + 1) * i);
   return [
     stroke(leader, "#fff", 2.6, { opacity: 0.7 }),
@@ -55,6 +92,9 @@ function cellLabel([lines, column, [x, y]], { score, called }, size) {
     svg("circle", { cx: x, cy: y, r: 2.8, fill: INK, stroke: "#fff" }),
     lines.map((words, i) => text(middle, baseline(i), words, look)),
     called && box(middle - 22, badge, 44, 19, INK, { rx: 9.5 }),
-    text(middle, badge + 9.5 + 0.36 * size, score.toFixed(2), { ...look, fill: called ? "#fff" : MUTED }),
+    text(middle, badge + 9.5 + 0.36 * size, score.toFixed(2), {
+      ...look,
+      fill: called ? "#fff" : MUTED,
+    }),
   ];
 }

@@ -25,12 +25,16 @@ function readChain(structure) {
 /** PDB text, from which 3Dmol works out helices and strands. The B column holds the residue's index. */
 function pdbText({ atoms, missing, breaks }) {
   let piece = 0;
-  return atoms.map((point, i) => {
-    const [residue, name] = [i >> 2, ATOM_NAMES[i % 4]];
-    if (name === "N" && breaks.has(residue - 1)) piece++;
-    const pad = (value, width) => String(value).padStart(width);
-    const place = point.map((value) => pad(value.toFixed(3), 8)).join("");
-    const number = pad((residue + piece) % 10_000, 4); // a skipped number ends the ribbon
-    return missing.has(i) ? "" : `ATOM  ${pad(i + 1, 5)}  ${name.padEnd(3)} ALA A${number}    ${place}  1.00${pad(residue, 6)}           ${name[0]}\n`;
-  }).join("");
+  return atoms
+    .map((point, i) => {
+      const [residue, name] = [i >> 2, ATOM_NAMES[i % 4]];
+      if (name === "N" && breaks.has(residue - 1)) piece++;
+      const pad = (value, width) => String(value).padStart(width);
+      const place = point.map((value) => pad(value.toFixed(3), 8)).join("");
+      const number = pad((residue + piece) % 10_000, 4); // a skipped number ends the ribbon
+      return missing.has(i)
+        ? ""
+        : `ATOM  ${pad(i + 1, 5)}  ${name.padEnd(3)} ALA A${number}    ${place}  1.00${pad(residue, 6)}           ${name[0]}\n`;
+    })
+    .join("");
 }

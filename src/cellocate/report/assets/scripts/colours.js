@@ -1,14 +1,24 @@
 // Okabe and Ito's colours, and scales that differ in lightness, so that any eyes can read them.
 
-const INK = "#1c2530", MUTED = "#56626f", RULE = "#d9dfe5", GREY = "#b4bdc6", PALE = "#eef1f4";
-const BLUE = "#0072b2", SKY = "#8ccbee", ORANGE = "#d55e00", GREEN = "#009e73", PURPLE = "#a8508a";
+const INK = "#1c2530",
+  MUTED = "#56626f",
+  RULE = "#d9dfe5",
+  GREY = "#b4bdc6",
+  PALE = "#eef1f4";
+const BLUE = "#0072b2",
+  SKY = "#8ccbee",
+  ORANGE = "#d55e00",
+  GREEN = "#009e73",
+  PURPLE = "#a8508a";
 
 /** The colour at `share`, from 0 to 1, of evenly spaced stops. */
 function blend(stops, share) {
   const at = Math.min(Math.max(share, 0), 1) * (stops.length - 1);
   const low = Math.min(Math.floor(at), stops.length - 2);
   const channel = (stop, i) => parseInt(stops[stop].slice(1 + 2 * i, 3 + 2 * i), 16);
-  const mixed = [0, 1, 2].map((i) => channel(low, i) + (channel(low + 1, i) - channel(low, i)) * (at - low));
+  const mixed = [0, 1, 2].map(
+    (i) => channel(low, i) + (channel(low + 1, i) - channel(low, i)) * (at - low),
+  );
   return `#${mixed.map((value) => Math.round(value).toString(16).padStart(2, "0")).join("")}`;
 }
 

@@ -12,10 +12,12 @@ function figure({ title, subject, caption, width, draw }) {
   const titled = (room) => fill(draw(room), { role: "img", "aria-label": title }, []);
   const [gauge, holder] = [html("div"), html("div", {}, titled(width))];
   let drawn = width;
-  new ResizeObserver(() => requestAnimationFrame(() => {
-    const room = Math.min(gauge.clientWidth, Math.round(1.25 * width));
-    if (room && room !== drawn) holder.replaceChildren(titled((drawn = room)));
-  })).observe(gauge);
+  new ResizeObserver(() =>
+    requestAnimationFrame(() => {
+      const room = Math.min(gauge.clientWidth, Math.round(1.25 * width));
+      if (room && room !== drawn) holder.replaceChildren(titled((drawn = room)));
+    }),
+  ).observe(gauge);
   const save = saveButton("SVG", title, () => saveSvg(subject, title, draw(width)));
   const heading = html("div.toolbar.heading", {}, html("h3", {}, title), save);
   return html("figure", {}, heading, gauge, holder, caption && html("figcaption", {}, caption));
@@ -29,7 +31,11 @@ function saveButton(format, title, onclick) {
 function saveSvg(subject, title, drawing) {
   drawing.prepend(svg("title", {}, `${subject}: ${title}`));
   const xml = new XMLSerializer().serializeToString(drawing);
-  saveFile(`${subject}-${title.toLowerCase()}`, "svg", `<?xml version="1.0" encoding="UTF-8"?>\n${xml}\n`);
+  saveFile(
+    `${subject}-${title.toLowerCase()}`,
+    "svg",
+    `<?xml version="1.0" encoding="UTF-8"?>\n${xml}\n`,
+  );
 }
 
 function canvas(width, height, ...marks) {
@@ -45,7 +51,8 @@ function text(x, y, content, attributes = {}) {
   return svg("text", { x: tidy(x), y: tidy(y), ...attributes }, content);
 }
 
-const END = { "text-anchor": "end" }, MIDDLE = { "text-anchor": "middle" };
+const END = { "text-anchor": "end" },
+  MIDDLE = { "text-anchor": "middle" };
 
 function box(x, y, width, height, colour, attributes = {}, ...children) {
   const place = { x: tidy(x), y: tidy(y), width: tidy(width), height: tidy(height) };
@@ -62,7 +69,15 @@ function stroke(d, colour, width = 1, attributes = {}) {
 }
 
 function line(x1, y1, x2, y2, colour, width, attributes) {
-  return stroke(through([[x1, y1], [x2, y2]]), colour, width, attributes);
+  return stroke(
+    through([
+      [x1, y1],
+      [x2, y2],
+    ]),
+    colour,
+    width,
+    attributes,
+  );
 }
 
 function textWidth(content, size = 12) {
@@ -81,7 +96,10 @@ function fitted(content, room, size) {
 /** A row of keys, each [colour, name]. */
 function legend(x, y, keys) {
   return keys.map(([colour, name]) => {
-    const marks = [box(x, y - 9, 10, 10, colour, { rx: 2 }), text(x + 14, y, name, { fill: MUTED })];
+    const marks = [
+      box(x, y - 9, 10, 10, colour, { rx: 2 }),
+      text(x + 14, y, name, { fill: MUTED }),
+    ];
     x += textWidth(name) + 27;
     return marks;
   });
@@ -90,7 +108,14 @@ function legend(x, y, keys) {
 /** A colour scale 90 wide, between the names of its ends. `colour` takes 0 to 1. */
 function colourBar(x, y, low, high, colour) {
   const left = x + textWidth(low) + 6;
-  const steps = Array.from({ length: 30 }, (_, i) => box(left + 3 * i, y - 9, i < 29 ? 4 : 3, 10, colour(i / 29)));
+  const steps = Array.from({ length: 30 }, (_, i) =>
+    box(left + 3 * i, y - 9, i < 29 ? 4 : 3, 10, colour(i / 29)),
+  );
   const frame = box(left, y - 9, 90, 10, "none", { stroke: GREY, "stroke-width": 0.75 });
-  return [text(x, y, low, { fill: MUTED }), steps, frame, text(left + 96, y, high, { fill: MUTED })];
+  return [
+    text(x, y, low, { fill: MUTED }),
+    steps,
+    frame,
+    text(left + 96, y, high, { fill: MUTED }),
+  ];
 }

@@ -2,12 +2,18 @@
 
 async function proteinPage(run, protein, controls) {
   const detail = await record(run.sequences, protein.index);
-  const structure = detail?.structure === undefined ? undefined : await record(run.structures, detail.structure);
+  const structure =
+    detail?.structure === undefined ? undefined : await record(run.structures, detail.structure);
   const chain = structure?.residues ? readChain(structure) : null;
   const card = (content) => content && html("section.card", {}, content);
   const notice = (message) => html("p.notice", {}, message);
-  const leftOut = (what) => notice(`This protein's ${what} left out, to keep the report small. A report of fewer proteins would show it.`);
-  return html("article.protein", { tabindex: -1 },
+  const leftOut = (what) =>
+    notice(
+      `This protein's ${what} left out, to keep the report small. A report of fewer proteins would show it.`,
+    );
+  return html(
+    "article.protein",
+    { tabindex: -1 },
     proteinHeader(run, protein, controls),
     protein.text("note") !== "" && notice(`Note: ${protein.text("note")}`),
     html("div.columns", {}, card(cellFigure(run, protein)), card(scoresFigure(run, protein))),
@@ -15,7 +21,10 @@ async function proteinPage(run, protein, controls) {
     run.flags.includes("er_resident") && card(residence(run, protein, detail)),
     structure === null && leftOut("structure is"),
     structure?.problem && notice(`The structure is not drawn: ${structure.problem}.`),
-    chain && [card(structureFigure(protein, detail, chain)), card(descriptorPanels(protein, chain))],
+    chain && [
+      card(structureFigure(protein, detail, chain)),
+      card(descriptorPanels(protein, chain)),
+    ],
   );
 }
 
@@ -28,17 +37,24 @@ function proteinHeader(run, protein, controls) {
     run.kinds.get("source") === "text" && protein.text("source").split(/[\\/]/).at(-1),
   ];
   const homologue = protein.text("reference_id");
-  return html("header.card", {},
+  return html(
+    "header.card",
+    {},
     html("div.toolbar", {}, html("h2", { tabindex: -1 }, protein.id), controls),
     protein.description !== "" && html("p", {}, protein.description),
-    html("p.toolbar.calls", {},
+    html(
+      "p.toolbar.calls",
+      {},
       protein.locations.map((name) => html("strong.tag", {}, run.label(name))),
       run.featuresOf(protein).map((name) => html("span.tag.plain", {}, run.label(name))),
     ),
-    homologue !== "" && html("p", {},
-      `Closest in the reference set: ${homologue}, ${Math.round(100 * protein.number("reference_identity"))}% identical, `,
-      `labelled ${protein.list("reference_locations").map(run.label).join(", ")}.`,
-    ),
+    homologue !== "" &&
+      html(
+        "p",
+        {},
+        `Closest in the reference set: ${homologue}, ${Math.round(100 * protein.number("reference_identity"))}% identical, `,
+        `labelled ${protein.list("reference_locations").map(run.label).join(", ")}.`,
+      ),
     html("p.muted.small", {}, facts.filter(Boolean).join(" · ")),
   );
 }

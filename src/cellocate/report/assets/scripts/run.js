@@ -1,6 +1,9 @@
 // A run and its proteins, from the data of results.py. Users name classes, so names key Maps only.
 
-const FLAGS = new Map([["membrane", "Membrane protein"], ["er_resident", "ER-resident"]]);
+const FLAGS = new Map([
+  ["membrane", "Membrane protein"],
+  ["er_resident", "ER-resident"],
+]);
 
 class Protein {
   /** `cells` are the texts of its row, as TSV has them. */
@@ -29,6 +32,10 @@ async function loadRun(data) {
   const places = new Map(data.columns.map(([name], place) => [name, place]));
   const kinds = new Map(data.columns);
   const labels = new Map([...data.labels, ...FLAGS]);
+  // A user's classes keep the user's spelling, unless all are ours.
+  const ours = new Map(data.labels);
+  if (!data.classes.every((name) => ours.has(name)))
+    data.classes.forEach((name) => labels.delete(name));
   const flags = [...FLAGS.keys()].filter((name) => kinds.get(name) === "boolean");
   const rows = await allRecords(data.table);
   return {

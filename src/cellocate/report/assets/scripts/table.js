@@ -12,11 +12,14 @@ function tableColumns(run, open) {
     value: (protein) => protein.number(column),
     cell: (protein) => scoreCell(protein.number(column), isCalled(protein)),
   });
-  const identity = (protein) => html("th.protein", { scope: "row" },
-    protein.skipped ? protein.id : button(protein.id, () => open(protein), "button.link"),
-    html("div.description", { title: protein.description }, protein.description),
-    !protein.skipped && html("div.note", {}, protein.text("note")),
-  );
+  const identity = (protein) =>
+    html(
+      "th.protein",
+      { scope: "row" },
+      protein.skipped ? protein.id : button(protein.id, () => open(protein), "button.link"),
+      html("div.description", { title: protein.description }, protein.description),
+      !protein.skipped && html("div.note", {}, protein.text("note")),
+    );
   return [
     { name: "Protein", value: (protein) => protein.id, cell: identity },
     {
@@ -37,7 +40,9 @@ function tableColumns(run, open) {
       cell: (protein) => html("td.number", {}, thousands(protein.number("length"))),
     },
     ...run.classes.map((name) => score(name, name, (protein) => protein.locations.includes(name))),
-    ...run.flags.map((name) => score(name, `${name}_score`, (protein) => protein.text(name) === "true")),
+    ...run.flags.map((name) =>
+      score(name, `${name}_score`, (protein) => protein.text(name) === "true"),
+    ),
   ].filter(Boolean);
 }
 
@@ -51,7 +56,8 @@ function scoreCell(score, called) {
 /** The proteins by a column's value, with empty values last and ties in input order. */
 function sorted(proteins, column, descending) {
   const alphabetical = new Intl.Collator("en", { numeric: true }).compare;
-  const compare = (a, b) => (typeof a === "number" ? a - b : alphabetical(a, b)) * (descending ? -1 : 1);
+  const compare = (a, b) =>
+    (typeof a === "number" ? a - b : alphabetical(a, b)) * (descending ? -1 : 1);
   return proteins
     .map((protein) => [column.value(protein), protein])
     .sort(([a], [b]) => (a === null || b === null ? (a === null) - (b === null) : compare(a, b)))
@@ -63,10 +69,21 @@ function proteinTable(run, open) {
   let [ordered, listed, page] = [run.proteins, run.proteins, 0];
   const chosen = filters(run, filter);
   const [body, status] = [html("tbody"), html("span.muted.small", { role: "status" })];
-  const [previous, next] = [button("Previous", () => turn(page - 1)), button("Next", () => turn(page + 1))];
-  const headings = columns.map((column) => html(`th${column.look ?? ""}`, { scope: "col" },
-    html("button.sort", { type: "button", onclick: () => sort(column) }, html("span", {}, column.name)),
-  ));
+  const [previous, next] = [
+    button("Previous", () => turn(page - 1)),
+    button("Next", () => turn(page + 1)),
+  ];
+  const headings = columns.map((column) =>
+    html(
+      `th${column.look ?? ""}`,
+      { scope: "col" },
+      html(
+        "button.sort",
+        { type: "button", onclick: () => sort(column) },
+        html("span", {}, column.name),
+      ),
+    ),
+  );
 
   function sort(column) {
     const heading = headings[columns.indexOf(column)];
@@ -85,7 +102,10 @@ function proteinTable(run, open) {
 
   function row(protein) {
     const cells = protein.skipped
-      ? [columns[0].cell(protein), html("td.note", { colspan: columns.length - 1 }, `Skipped: ${protein.text("note")}`)]
+      ? [
+          columns[0].cell(protein),
+          html("td.note", { colspan: columns.length - 1 }, `Skipped: ${protein.text("note")}`),
+        ]
       : columns.map((column) => column.cell(protein));
     return html("tr", { "data-index": protein.index }, cells);
   }
@@ -107,12 +127,30 @@ function proteinTable(run, open) {
   }
 
   turn(0);
-  const element = html("section.card", {},
-    html("div.toolbar.heading", {}, html("h2", {}, "Proteins"), status, downloads(run, () => listed)),
+  const element = html(
+    "section.card",
+    {},
+    html(
+      "div.toolbar.heading",
+      {},
+      html("h2", {}, "Proteins"),
+      status,
+      downloads(run, () => listed),
+    ),
     chosen.element,
-    html("div.scroll", {}, html("table.proteins", {}, html("thead", {}, html("tr", {}, headings)), body)),
-    html("div.toolbar.pages", {},
-      html("span.muted.small", {}, "Scores in bold are called. Choose a protein to open it, or a heading to sort."),
+    html(
+      "div.scroll",
+      {},
+      html("table.proteins", {}, html("thead", {}, html("tr", {}, headings)), body),
+    ),
+    html(
+      "div.toolbar.pages",
+      {},
+      html(
+        "span.muted.small",
+        {},
+        "Scores in bold are called. Choose a protein to open it, or a heading to sort.",
+      ),
       html("span.toolbar.push", {}, previous, next),
     ),
   );

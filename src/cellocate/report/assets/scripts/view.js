@@ -8,9 +8,14 @@ async function show(root, data) {
   const { signal } = (showing = new AbortController());
   const run = await loadRun(data);
   const [first] = run.proteins;
-  const parts = run.totals.records === 1 && first?.skipped === false
-    ? await proteinPage(run, first, downloads(run, () => [first]))
-    : await browsable(run, signal);
+  const parts =
+    run.totals.records === 1 && first?.skipped === false
+      ? await proteinPage(
+          run,
+          first,
+          downloads(run, () => [first]),
+        )
+      : await browsable(run, signal);
   if (!signal.aborted) replace(root, html("div.results", {}, parts));
 }
 
@@ -22,7 +27,10 @@ async function browsable(run, signal) {
     table.only(filter, name);
     table.element.scrollIntoView({ behavior: "smooth" });
   };
-  const [list, detail] = [html("div", {}, await overview(run, pick), table.element), html("div")];
+  const [list, detail] = [
+    html("div", {}, await overview(run, pick), table.element),
+    html("div.detail"),
+  ];
   let [current, isLeaving] = [null, false];
 
   function go(protein, method, focus) {
@@ -38,10 +46,20 @@ async function browsable(run, signal) {
   function navigation(protein) {
     const usable = table.listed().filter((other) => !other.skipped);
     const place = usable.indexOf(protein);
-    const step = (name, other) => html("button", {
-      type: "button", name, disabled: !other, onclick: () => go(other, "replaceState", `[name=${name}]:enabled`),
-    }, name);
-    return html("nav.toolbar.push", { "aria-label": "Proteins" },
+    const step = (name, other) =>
+      html(
+        "button",
+        {
+          type: "button",
+          name,
+          disabled: !other,
+          onclick: () => go(other, "replaceState", `[name=${name}]:enabled`),
+        },
+        name,
+      );
+    return html(
+      "nav.toolbar.push",
+      { "aria-label": "Proteins" },
       button("← All proteins", leave),
       step("Previous", usable[place - 1]),
       step("Next", usable[place + 1]),
@@ -56,12 +74,18 @@ async function browsable(run, signal) {
     replace(detail, page);
     list.hidden = protein !== null;
     if (protein) {
-      ((focus && detail.querySelector(focus)) ?? detail.querySelector("h2")).focus({ preventScroll: true });
+      ((focus && detail.querySelector(focus)) ?? detail.querySelector("h2")).focus({
+        preventScroll: true,
+      });
       if (!before) detail.scrollIntoView();
     } else if (before) table.reveal(before);
   }
 
-  addEventListener("popstate", ({ state }) => display(state?.visit === visit ? run.proteins[state.protein] : null), { signal });
+  addEventListener(
+    "popstate",
+    ({ state }) => display(state?.visit === visit ? run.proteins[state.protein] : null),
+    { signal },
+  );
   detail.addEventListener("keydown", (event) => event.key === "Escape" && leave());
   return [list, detail];
 }
