@@ -5,6 +5,7 @@ A cell packs its score and its counts into one integer, so the counts need no tr
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,8 +18,10 @@ Codes: TypeAlias = NDArray[np.uint8]
 """Rows of BLOSUM62, plus MASKED in a low-complexity stretch."""
 
 MASKED = 32
-DROP = 60
-"""An extension ends this far below its best score, which allows for gaps of about 50 residues."""
+DROPS = (35, 130)
+"""An extension ends this far below its best score: in a first try, and if that shows promise.
+The second allows for gaps of over 100 residues."""
+PROMISING_BITS = 7.0
 
 _ROWS = np.full(256, LETTERS.index("X"), np.uint8)
 _ROWS[list(LETTERS.encode())] = np.arange(len(LETTERS))
@@ -39,9 +42,9 @@ class Alignment(NamedTuple):
     bits: float
     """Minus log2 of the E-value of this pair of sequences alone."""
     identity: float
-    """Identical residues over the alignment's columns, gaps included."""
-    pairs: int
-    """The columns that have no gap."""
+    """Identical residues over the aligned pairs."""
+    span: int
+    """The query's residues from its first pair to its last."""
 
 
 def encode(sequence: str) -> Codes:
@@ -53,33 +56,35 @@ def encode(sequence: str) -> Codes:
 
 def align(query: Codes, target: Codes, i: int, j: int) -> Alignment:
     """The best local alignment that pairs query[i] with target[j], or passes just before them."""
-    score, identical, pairs, columns = _align(query, target, i, j)
-    bits = (score - chance_score(len(query), len(target), 1)) * LAMBDA / 0.6931471805599453
-    return Alignment(bits, identical / max(columns, 1), pairs)
+    chance = chance_score(len(query), len(target), 1)
+    for drop in DROPS:
+        score, identical, pairs, span = _align(query, target, i, j, drop)
+        if (bits := (score - chance) * LAMBDA / math.log(2)) < PROMISING_BITS:
+            break
+    return Alignment(bits, identical / max(pairs, 1), span)
 
 
 @kernel
-def _align(query: Codes, target: Codes, i: int, j: int) -> tuple[float, int, int, int]:
-    ahead, down, across = _extend(query[i:], target[j:])
-    behind, up, back = _extend(query[:i][::-1].copy(), target[:j][::-1].copy())
+def _align(query: Codes, target: Codes, i: int, j: int, drop: int) -> tuple[float, int, int, int]:
+    ahead, down, across = _extend(query[i:], target[j:], drop)
+    behind, up, back = _extend(query[:i][::-1].copy(), target[:j][::-1].copy(), drop)
     cell = ahead + behind
     pairs = cell & (_IDENTICAL - 1)
     scale = _composition_scale(query[i - up : i + down], target[j - back : j + across])
-    columns = up + down + back + across - pairs
-    return (cell >> 2 * _BITS) * scale, (cell >> _BITS) & (_IDENTICAL - 1), pairs, columns
+    return (cell >> 2 * _BITS) * scale, (cell >> _BITS) & (_IDENTICAL - 1), pairs, up + down
 
 
 @kernel
-def _extend(query: Codes, target: Codes) -> tuple[int, int, int]:
+def _extend(query: Codes, target: Codes, drop: int) -> tuple[int, int, int]:
     """The best cell of the alignments that start at both beginnings, and the residues it takes."""
     above = np.full(len(target) + 2, _DEAD)
     gapped = np.full(len(target) + 2, _DEAD)
-    first, last = 0, min(len(target), DROP)
+    first, last = 0, min(len(target), drop)
     above[0] = best = best_i = best_j = 0
     for j in range(1, last + 1):
         above[j] = -_OPEN - (j - 1) * _EXTEND
     for i in range(len(query)):
-        steps, floor = _STEPS[query[i]], best - DROP * _POINT
+        steps, floor = _STEPS[query[i]], best - drop * _POINT
         diagonal = sideways = _DEAD
         top, last = _DEAD, min(last + 1, len(target))
         for column in range(first, last + 1):
@@ -119,8 +124,8 @@ def _composition_scale(query: Codes, target: Codes) -> float:
         if counts[0, a]:
             for b in range(2 * MASKED):
                 chances[SCORES[a, b] + 4] += counts[0, a] * counts[1, b]
-    low, high = 0.5, 1.0
-    for _ in range(8):
+    low, high = 0.7, 1.0  # any lower, and cysteines would undo the homology of zinc fingers
+    for _ in range(6):
         middle = (low + high) / 2
         base, total = np.exp(middle * _UNGAPPED_LAMBDA), 0.0
         for chance in chances[::-1]:

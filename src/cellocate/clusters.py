@@ -6,6 +6,7 @@ shorter one. Overlapping fragments of one protein need not reach that coverage.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -17,8 +18,9 @@ from cellocate.errors import InputError
 from cellocate.parallel import batched, map_ordered
 from cellocate.seeds import Block, blocks
 
-MIN_BITS = 20.0
-"""An E-value of 1e-6 for one pair, or 0.001 among a thousand sequences."""
+MAX_E_VALUE = 0.01
+"""For one sequence against the whole set, which counts as at least MIN_SET sequences."""
+MIN_SET = 500
 MIN_COVERAGE = 0.5
 FRAGMENT_IDENTITY = 0.95
 MIN_INFORMATIVE = 40
@@ -70,12 +72,13 @@ def _links(
     """
     if not 0 < identity <= 1:
         raise InputError(f"the identity must be above 0 and at most 1, not {identity}")
+    needed = math.log2(max(len(sequences), MIN_SET) / MAX_E_VALUE)
     codes = [encode(sequence) for sequence in sequences]
     vague = [np.count_nonzero(own < MASKED) < MIN_INFORMATIVE for own in codes]
 
     def candidates(block: Block) -> Iterator[tuple[int, list[list[int]]]]:
         def search(queries: list[int]) -> list[tuple[int, list[list[int]]]]:
-            return [(query, block.anchors(codes[query]).tolist()) for query in queries]
+            return [(query, block.anchors(codes[query], needed).tolist()) for query in queries]
 
         for found in map_ordered(search, batched(range(block.first, len(codes)), 64), cpus=cpus):
             yield from found
@@ -86,9 +89,9 @@ def _links(
         for query, anchors in candidates(block):
             for target, i, j in anchors:
                 if target < query and not settled(query, target):
-                    bits, share, pairs = align(codes[query], codes[target], i, j)
-                    covers = pairs >= MIN_COVERAGE * len(codes[query]) or share >= FRAGMENT_IDENTITY
-                    if bits >= MIN_BITS and share >= identity and covers:
+                    bits, share, span = align(codes[query], codes[target], i, j)
+                    covers = span >= MIN_COVERAGE * len(codes[query]) or share >= FRAGMENT_IDENTITY
+                    if bits >= needed and share >= identity and covers:
                         yield query, target
             if vague[query] and sequences[query]:
                 for holder in _holders(sequences[query], text, ends):

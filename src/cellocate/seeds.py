@@ -19,10 +19,6 @@ from cellocate.search import GROUPS, LETTERS
 
 SEED = (0, 1, 3, 4)
 """The offsets whose residues must be of the same group."""
-MIN_LIKENESS = 22
-"""Four times the residues of the same group in a window, less the residues compared."""
-MIN_SCORE = 45
-"""Of the best stretch without gaps in a window."""
 BLOCK = 250_000
 """Residues that are indexed together: few enough to stay in the processor's cache."""
 
@@ -53,11 +49,15 @@ class Block:
         self._windows = np.concatenate(each_windows, axis=1).take(order, axis=1)
         self._places = np.stack([np.repeat(np.arange(len(lengths)), lengths)[order], order], axis=1)
 
-    def anchors(self, query: Codes) -> Integers:
-        """Shape (n, 3): each promising target's number, and a pair of positions to align from."""
+    def anchors(self, query: Codes, bits: float) -> Integers:
+        """Shape (n, 3): each promising target's number, and a pair of positions to align from.
+
+        The more `bits` an alignment will need, the stricter and faster the filters can be.
+        """
+        strictness = min(max(bits - 16, 0), 5)
         index = self._codes, self._starts, self._offsets, self._windows, self._places
-        best = _scan(query, *_describe(query), *index)
-        targets = np.flatnonzero(best[:, 0] >= MIN_SCORE)
+        best = _scan(query, *_describe(query), *index, round(12 + 2 * strictness))
+        targets = np.flatnonzero(best[:, 0] >= 40 + 2 * strictness)
         best[targets, 0] = targets + self.first
         return best[targets]
 
@@ -104,6 +104,7 @@ def _scan(
     offsets: Integers,
     theirs: Windows,
     places: Integers,
+    min_likeness: int,
 ) -> Integers:
     """For each target: the best score near a hit, and the middle of that stretch in both."""
     best = np.zeros((len(starts) - 1, 3), np.int64)
@@ -111,27 +112,26 @@ def _scan(
         if seeds[i] == _SEEDS:
             continue
         window = ours[0, i], ours[1, i], ours[2, i], ours[3, i], ours[4, i]
-        for start in range(offsets[seeds[i]], offsets[seeds[i] + 1], 32):
-            stop = min(start + 32, offsets[seeds[i] + 1])
-            highest = 0
-            for hit in range(start, stop):  # without a branch, so that it is vectorised
-                highest = max(highest, _likeness(window, theirs, hit))
-            if highest < MIN_LIKENESS:
-                continue
-            for hit in range(start, stop):
-                if _likeness(window, theirs, hit) >= MIN_LIKENESS:
-                    target, shift = places[hit, 0], places[hit, 1] - i
-                    left = max(i - _HALF, 0, starts[target] - shift)
-                    right = min(i + _HALF, len(query), starts[target + 1] - shift)
-                    score, middle = _ungapped(query, codes, left, right, shift)
-                    if score > best[target, 0]:
-                        best[target, 0], best[target, 1] = score, middle
-                        best[target, 2] = middle + shift - starts[target]
+        for start in range(offsets[seeds[i]], offsets[seeds[i] + 1], 64):
+            passed = 0  # a bit a hit, and no branch, so that the loop is vectorised
+            for hit in range(min(64, offsets[seeds[i] + 1] - start)):
+                passed |= (_likeness(window, theirs, start + hit) >= min_likeness) << hit
+            while passed:
+                hit = start + _count_bits(np.uint64(~passed & passed - 1))
+                passed &= passed - 1
+                target, shift = places[hit, 0], places[hit, 1] - i
+                left = max(i - _HALF, 0, starts[target] - shift)
+                right = min(i + _HALF, len(query), starts[target + 1] - shift)
+                score, middle = _ungapped(query, codes, left, right, shift)
+                if score > best[target, 0]:
+                    best[target, 0], best[target, 1] = score, middle
+                    best[target, 2] = middle + shift - starts[target]
     return best
 
 
 @kernel
 def _likeness(window: tuple[np.uint64, ...], others: Windows, hit: int) -> int:
+    """Four times the residues that are of the same group, less the residues compared."""
     at = np.uint64(hit)  # spares the test for a negative index
     differ = window[0] ^ others[0, at] | window[1] ^ others[1, at]
     differ |= window[2] ^ others[2, at] | window[3] ^ others[3, at]

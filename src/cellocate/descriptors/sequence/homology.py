@@ -141,7 +141,7 @@ class _Library:
         return weights
 
     def _search(self, query: Codes, block: Block) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        anchors = block.anchors(query)
+        anchors = block.anchors(query, NOISE_BITS + DOUBT**0.5)
         bits = np.array([align(query, self._codes[t], i, j).bits for t, i, j in anchors.tolist()])
         above = bits > NOISE_BITS
         return anchors[above, 0], (bits[above] - NOISE_BITS) ** 2
