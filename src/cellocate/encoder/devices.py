@@ -17,7 +17,9 @@ def torch_device(name: str, feature: str) -> torch.device:
     `feature` is what the errors say needs it, such as "training the cnn descriptor".
     """
     if not (parts := re.fullmatch(r"cpu|mps|cuda(?::([0-9]{1,3}))?", name.lower())):
-        raise InputError(f"unknown device {name!r}: choose from cpu, mps, cuda, cuda:0, cuda:1, ...")
+        raise InputError(
+            f"unknown device {name!r}: choose from cpu, mps, cuda, cuda:0, cuda:1, ..."
+        )
     try:
         import torch
     except ImportError as error:

@@ -1,0 +1,1 @@
+"""The learned descriptors' inputs, their networks in NumPy, and their training in PyTorch."""
