@@ -51,10 +51,15 @@ class Result:
     """
 
     @property
+    def method(self) -> str:
+        """Such as "forest, vote"."""
+        return ", ".join(filter(None, [self.classifier, self.fusion]))
+
+    @property
     def name(self) -> str:
         """Such as "gauss + surface (forest, vote)"."""
         what = "nested best set" if Role.BEST_SET in self.roles else " + ".join(self.descriptors)
-        return f"{what} ({', '.join(filter(None, [self.classifier, self.fusion]))})"
+        return f"{what} ({self.method})"
 
 
 @dataclass(frozen=True, eq=False)
