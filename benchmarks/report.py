@@ -25,7 +25,7 @@ MANY = 1_000_000
 
 def seconds_until_usable(report: Path) -> float:
     """From asking for the file until the table and the charts are painted; the median of three."""
-    painted = """() => document.querySelector("table.proteins") && new Promise((resolve) =>
+    painted = """() => document.querySelector(".results") && new Promise((resolve) =>
         requestAnimationFrame(() => setTimeout(() => resolve(performance.now()))))"""
     times = []
     with launch() as browser:
