@@ -46,8 +46,8 @@ def page(data: Mapping[str, Any]) -> bytes:
     css = style()
     scripts = [*([viewer()] if data["structures"]["count"] else []), script() + _START]
     policy = (
-        f"default-src 'none'; script-src {' '.join(map(_digest, scripts))}; "
-        f"style-src {_digest(css)}; img-src data:; base-uri 'none'; form-action 'none'"
+        f"default-src 'none'; script-src {' '.join(map(policy_hash, scripts))}; "
+        f"style-src {policy_hash(css)}; img-src data:; base-uri 'none'; form-action 'none'"
     )
     html = _read("report.html").format(
         policy=policy,
@@ -82,5 +82,6 @@ def _read(name: str) -> str:
     return (ASSETS / name).read_text(encoding="utf-8")
 
 
-def _digest(text: str) -> str:
+def policy_hash(text: str) -> str:
+    """How a content security policy allows one inline script or style sheet."""
     return f"'sha256-{b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

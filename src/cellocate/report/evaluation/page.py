@@ -19,7 +19,7 @@ from cellocate.report import ASSETS
 from cellocate.report.evaluation import charts, examples, maps
 from cellocate.report.evaluation.drawing import MEASURES, label, style, svg
 from cellocate.report.evaluation.summary import Summary, kernel_weight, plain
-from cellocate.report.predictions import _digest
+from cellocate.report.predictions import policy_hash
 
 MAX_BARS = 12
 MAX_CURVES = 4
@@ -35,8 +35,6 @@ def page(summary: Summary) -> str:
         loader=PackageLoader(__package__),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
     )
     environment.filters.update(p_value=p_value, setting=_setting, kernel_weight=kernel_weight)
     environment.tests["tuned"] = lambda result: any(result.choices)
@@ -48,7 +46,7 @@ def page(summary: Summary) -> str:
             view=View(summary),
             shared_style=Markup((ASSETS / "style.css").read_text(encoding="utf-8")),
             script=Markup(script),
-            script_digest=_digest(script),
+            script_digest=policy_hash(script),
             MAX_CLASSES=MAX_CLASSES,
             Role=Role,
             MEASURES=MEASURES,
@@ -83,15 +81,15 @@ class View:
         return [result for result in ranked if result in top or result in self.main]
 
     def bars_alone(self) -> Markup | None:
-        return self._bars(self.alone, [_title(result) for result in self.alone])
+        return self._bars(self.alone, [label(result.name, 60) for result in self.alone])
 
     def bars_of_sets(self) -> Markup | None:
         """The nested best set, and the winner among sets of each size."""
-        titles = {result: _title(result) for result in self.run.having(Role.BEST_SET)}
+        titles = {r: f"Nested best set ({r.method})" for r in self.run.having(Role.BEST_SET)}
         for role in _SETS:
             for best in self._ranked(role)[:1]:
                 rivals = len(self.run.having(role))
-                what = "All" if role is Role.ALL else f"Top {role} of {rivals}"
+                what = "All" if role is Role.ALL else f"Top of {rivals} {role}s"
                 titles.setdefault(best, f"{what} ({best.method})\n{_set(best)}")
         return self._bars(list(titles), list(titles.values()))
 
@@ -103,8 +101,8 @@ class View:
                 titles[test.after] = (
                     f"With structure ({test.after.method})"
                     + ("" if weight is None else f", β = {weight:.2f}")
-                    + f"\nt-test p {p_value(test.t_test.p, '= ')}"
-                    + f", McNemar p {p_value(test.mcnemar.p, '= ')}"
+                    + f"\nMcNemar p {p_value(test.mcnemar.p, '= ')}"
+                    + f"; score {test.t_test.mean_gain:+.3f}, t-test p {p_value(test.t_test.p, '= ')}"
                 )
         return self._bars(list(titles), list(titles.values()))
 
@@ -186,10 +184,6 @@ def p_value(p: float, equals: str = "") -> str:
     ('0.031', '= 0.5', '< 0.001')
     """
     return "< 0.001" if p < 0.001 else f"{equals}{p:.2g}"
-
-
-def _title(result: Result) -> str:
-    return label(result.name, 60)
 
 
 def _set(result: Result) -> str:
