@@ -29,8 +29,10 @@ BlastHits = dict[str, dict[str, tuple[float, float]]]
 """Bit score and E-value, by query and target."""
 
 
-def blastp(queries: dict[str, str], targets: dict[str, str]) -> tuple[BlastHits, float]:
-    """blastp's hits, and its seconds a query."""
+def run_blastp(
+    queries: dict[str, str], targets: dict[str, str], fields: list[str]
+) -> tuple[list[list[str]], float]:
+    """The fields of each of blastp's alignments, and its seconds."""
     with tempfile.TemporaryDirectory() as folder:
 
         def run(*command: str) -> str:
@@ -42,11 +44,17 @@ def blastp(queries: dict[str, str], targets: dict[str, str]) -> tuple[BlastHits,
         start = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
         table = run(
             *("blastp", "-query", "queries", "-db", "targets", "-evalue", "1e-3"),
-            *("-seg", "yes", "-soft_masking", "true", "-outfmt", "6 qseqid sseqid bitscore evalue"),
+            *("-seg", "yes", "-soft_masking", "true", "-outfmt", " ".join(["6", *fields])),
         )
         seconds = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - start
+    return [line.split() for line in table.splitlines()], seconds
+
+
+def blastp(queries: dict[str, str], targets: dict[str, str]) -> tuple[BlastHits, float]:
+    """blastp's hits, and its seconds a query."""
+    rows, seconds = run_blastp(queries, targets, ["qseqid", "sseqid", "bitscore", "evalue"])
     hits: BlastHits = defaultdict(dict)
-    for query, target, bits, e_value in map(str.split, table.splitlines()):
+    for query, target, bits, e_value in rows:
         hits[query].setdefault(target, (float(bits), float(e_value)))
     return hits, seconds / len(queries)
 

@@ -152,12 +152,9 @@ def _count_bits(bits: np.uint64) -> int:
 @kernel
 def _ungapped(query: Codes, codes: Codes, left: int, right: int, shift: int) -> tuple[int, int]:
     """The best score of a stretch between `left` and `right` of the query, and its middle."""
-    best = running = middle = 0
-    start = left
-    for i in range(left, right):
-        running += SCORES[query[np.uint64(i)], codes[np.uint64(i + shift)]]
-        if running <= 0:
-            running, start = 0, i + 1
-        if running > best:
-            best, middle = running, (start + i) // 2
-    return best, middle
+    best = running = 0  # a score, then a byte for its stretch's end and one for its start
+    for step in range(right - left):
+        score = SCORES[query[np.uint64(left + step)], codes[np.uint64(left + step + shift)]]
+        running = max(running + (score << 16), step + 1)
+        best = max(best, running + (step << 8))
+    return best >> 16, left + ((best >> 8 & 255) + (best & 255)) // 2

@@ -6,20 +6,9 @@ import pytest
 from cellocate.errors import InputError
 from cellocate.parallel import map_ordered
 from cellocate.prediction.reference import Hit, Reference
-from cellocate.protein import AMINO_ACIDS, Protein
+from cellocate.protein import Protein
 from cellocate.search import PIECE
-
-
-def protein(seed, length=300, letters=AMINO_ACIDS):
-    return "".join(random.Random(seed).choices(letters, k=length))
-
-
-def mutate(sequence, identity, seed=0):
-    rng = random.Random(seed)
-    letters = list(sequence)
-    for at in rng.sample(range(len(letters)), round(len(letters) * (1 - identity))):
-        letters[at] = rng.choice(AMINO_ACIDS.replace(letters[at], ""))
-    return "".join(letters)
+from tests.families import mutate, protein
 
 
 def build(sequences):

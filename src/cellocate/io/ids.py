@@ -31,7 +31,7 @@ class Ids:
         self._named: defaultdict[str, list[str]] = defaultdict(list)
         self._numbers = {float(id): id for id in self._exact if _NUMBER.fullmatch(id)}
         for id in self._exact:
-            self._spelt[id.casefold()].append(id)
+            self._spelt[_spelling(id)].append(id)
             for name in names(id):
                 self._named[name].append(id)
 
@@ -41,12 +41,12 @@ class Ids:
             return id
         own = names(id)
         found = (
-            self._spelt.get(id.casefold())
+            self._spelt.get(_spelling(id))
             or next((self._spelt[name] for name in own if name in self._spelt), None)
             or [
                 other
                 for other in dict.fromkeys(o for name in own for o in self._named.get(name, ()))
-                if len({_chain(id), _chain(other)} - {""}) < 2
+                if not other_chain(id, other)
             ]
         )
         if len(found) > 1:  # they differ by case, so case must decide
@@ -73,6 +73,11 @@ def names(id: str) -> list[str]:
     return [(match[1] if (match := _PDB.fullmatch(id)) else id).casefold()]
 
 
+def other_chain(id: str, other: str) -> bool:
+    """Whether both ids name a chain of a PDB entry, and not the same one."""
+    return len({match[2] for match in map(_PDB.fullmatch, (id, other)) if match and match[2]}) > 1
+
+
 def looks_like_date(id: str) -> bool:
     """Whether this may be what a spreadsheet made of an id such as MARCH1."""
     return bool(_DATE.fullmatch(id))
@@ -87,5 +92,6 @@ def counted(ids: Sequence[str]) -> str:
     return f"{len(ids):,} (first {', '.join(ids[:EXAMPLES])})"
 
 
-def _chain(id: str) -> str:
-    return (match[2] or "") if (match := _PDB.fullmatch(id)) else ""
+def _spelling(id: str) -> str:
+    match = _PDB.fullmatch(id)
+    return ("_".join(filter(None, match.groups())) if match else id).casefold()

@@ -19,7 +19,7 @@ from cellocate.errors import InputError
 from cellocate.io import inputs
 from cellocate.io.agreement import Agreement, Fragments, agreement
 from cellocate.io.files import File, PathLike
-from cellocate.io.ids import counted, names
+from cellocate.io.ids import counted, names, other_chain
 from cellocate.parallel import batched, map_ordered
 from cellocate.protein import Protein
 
@@ -93,6 +93,8 @@ class _Structures:
         named = sorted({part for name in names(protein.id) for part in self._named.get(name, ())})
         matches, notes = [], []
         for part in named:
+            if other_chain(protein.id, File(self._files[part]).stem):
+                continue
             own = [
                 _Match(found, True, part, number)
                 for number, residues in self._residues(part, self._read(part))

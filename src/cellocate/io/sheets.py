@@ -154,7 +154,11 @@ def _from_workbook(data: bytes, is_header: IsHeader) -> Sheet | None:
         workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         for about in workbook.sheets_metadata:
             if about.visible == calamine.SheetVisibleEnum.Visible:
-                rows = _workbook_rows(workbook.get_sheet_by_name(about.name))
+                try:
+                    sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=True)
+                except calamine.MergedCellsNotSupported:  # in an ods file
+                    sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
+                rows = _workbook_rows(sheet)
                 top = (cells for _, cells in islice(rows, TITLE_LINES))
                 if header := next(filter(is_header, top), None):
                     found[about.name] = Sheet(header, rows)
