@@ -1,4 +1,4 @@
-"""How well calls match the truth. Arrays have a row for each protein and a column for each class."""
+"""How well calls match the truth. Arrays have a row a protein and a column a class."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def overall(calls: Labels, truth: Labels) -> dict[str, float]:
 
 def confusion(calls: Labels, truth: Labels) -> NDArray[np.int64]:
     """How many proteins of each class (rows) were called each class (columns)."""
-    return (truth.T.astype(float) @ calls).astype(np.int64)
+    return np.asarray(truth.T.astype(float) @ calls, np.int64)
 
 
 def measure(

@@ -44,9 +44,8 @@ def bars(rows: Sequence[tuple[str, Mapping[str, Estimate]]], measures: Sequence[
         value, low, high = np.array([estimates[measure] for _, estimates in rows]).T
         y = tops + (i + 0.5) * thickness
         handles.append(axes.barh(y, value, thickness * 0.88, color=("#56b4e9", "#e69f00")[i])[0])
-        axes.errorbar(
-            value, y, None, [value - low, high - value], "none", INK, 0.7, capsize=1.5, capthick=0.7
-        )
+        reach = [value - low, high - value]
+        axes.errorbar(value, y, xerr=reach, fmt="none", c=INK, lw=0.7, capsize=1.5, capthick=0.7)
         for x, at, number in zip(high, y, value, strict=True):
             axes.text(max(x, 0) + 0.015, at, f"{number:.3f}", va="center_baseline", size=7)
         lowest = min(lowest, low.min())
@@ -93,7 +92,7 @@ def _heat_map(
     if numbered:
         mesh.set(edgecolor="white", linewidth=0.8)
         for row, column in np.argwhere(np.isfinite(values)):
-            colour = "white" if mesh.norm(values[row, column]) > 0.6 else INK
+            colour = "white" if np.interp(values[row, column], limits, (0, 1)) > 0.6 else INK
             size = 8 if count <= 6 else 7
             axes.text(
                 column, row, cells[row][column], ha="center", va="center", c=colour, size=size

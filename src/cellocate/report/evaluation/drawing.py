@@ -21,8 +21,8 @@ from cellocate.io.cells import printable
 INK, GREY = "#1c2530", "#8d97a1"
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000")
 """Okabe and Ito's, without the yellow that white paper swallows."""
-MARKERS = "o^sDvP"
-"""One fewer than the colours, so that the pairs do not repeat soon."""
+MARKERS = {"o": 3.8, "^": 4.4, "s": 3.3, "D": 3.1, "v": 4.4, "P": 4.4}
+"""With sizes that look equal. One fewer than the colours, so that no pair repeats soon."""
 MEASURES = {
     "accuracy": "Accuracy",
     "macro_f1": "Macro F1",
@@ -51,6 +51,7 @@ _STYLE = {
     "lines.linewidth": 1.3,
     "lines.markersize": 4,
     "legend.frameon": False,
+    "legend.markerscale": 1.25,
     "legend.handletextpad": 0.5,
     "legend.columnspacing": 1.2,
     **{f"{axis}tick.major.{key}": x for axis in "xy" for key, x in (("width", 0.6), ("size", 2.5))},

@@ -107,7 +107,7 @@ def _pieces(backbone: Backbone | None) -> list[NDArray[np.float64]]:
     view[:, 2] *= np.linalg.det(view)  # a reflection would draw left-handed helices
     turned = centred @ view
     turned -= (turned.max(0) + turned.min(0)) / 2
-    turned *= 0.46 / max(np.abs(turned[:, :2]).max(), 1)
+    turned *= 0.44 / max(np.abs(turned[:, :2]).max(), 1)
     points = np.column_stack([turned, np.linspace(0, 1, len(turned))])
 
     per_residue = min(5, MAX_POINTS / len(points))

@@ -59,11 +59,11 @@ def scatter(points: NDArray[np.float64], kind: NDArray[np.intp], names: Sequence
     axes, handles, texts = new_axes(2.6, 2.4), [], []
     for i, name in [*enumerate(names), (-1, "several, or another")]:
         if (members := kind == i).any():
-            colour, marker = COLOURS[i % len(COLOURS)], MARKERS[i % len(MARKERS)]
-            look: dict[str, Any] = {"c": colour, "marker": marker}
+            marker, size = list(MARKERS.items())[i % len(MARKERS)]
+            look: dict[str, Any] = {"c": COLOURS[i % len(COLOURS)], "marker": marker, "ms": size}
             if i < 0:
-                look = {"c": GREY, "marker": "X", "zorder": 1}
-            handles += axes.plot(*points[members].T, ls="", ms=3.4, mew=0, alpha=0.85, **look)
+                look = {"c": GREY, "marker": "X", "ms": 4, "zorder": 1}
+            handles += axes.plot(*points[members].T, ls="", mew=0, alpha=0.85, **look)
             texts.append(label(name, 21))
     axes.set(xticks=[], yticks=[], xlabel="t-SNE 1", ylabel="t-SNE 2")
     legend_below(axes, handles, texts, gap=0.17, columns=2)

@@ -102,7 +102,8 @@ class View:
                     f"With structure ({test.after.method})"
                     + ("" if weight is None else f", β = {weight:.2f}")
                     + f"\nMcNemar p {p_value(test.mcnemar.p, '= ')}"
-                    + f"; score {test.t_test.mean_gain:+.3f}, t-test p {p_value(test.t_test.p, '= ')}"
+                    + f"; score {test.t_test.mean_gain:+.3f}"
+                    + f", t-test p {p_value(test.t_test.p, '= ')}"
                 )
         return self._bars(list(titles), list(titles.values()))
 
