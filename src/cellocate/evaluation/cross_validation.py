@@ -80,7 +80,9 @@ def cross_validate(
     rows = np.concatenate([split.test for split in splits])
     order = np.argsort(rows)
     cpus = kit.cpus or available_cpus()
-    workers = min(cpus, len(splits)) if len(data.y) >= ROWS_FOR_PROCESSES else 1
+    # The attention head uses every CPU by itself, and would hold gigabytes in each process.
+    alone = len(data.y) < ROWS_FOR_PROCESSES or "attention" in kit.classifiers
+    workers = 1 if alone else min(cpus, len(splits))
     # The test labels stay here: no fold is ever given them.
     shown = [data.described.rows(rows[order]), *[None] * (len(splits) - 1)]
     jobs = (
