@@ -240,3 +240,13 @@ def test_the_command_keeps_the_order_of_its_inputs(command, tiny_model, tmp_path
     status, table, _ = command("predict", "uniprot:P11021", mine, "pdb:1HTI", "--model", tiny_model)
     ids = [line.split("\t")[0] for line in table.splitlines()]
     assert (status, ids) == (0, ["id", "P11021", "mine", "1HTI_A", "1HTI_B"])
+
+
+def test_an_alphafold_model_reaches_the_structure_descriptors(command, mock):
+    mock.answers[FASTA] = fasta("P11021", 2 * SEQUENCE)
+    mock.answers[LIST] = json.dumps([model(mock, "long", sequence=2 * SEQUENCE)])
+    mock.answers["/files/long"] = as_cif(strand(2 * SEQUENCE))
+    status, table, _ = command("features", "uniprot:P11021", "-d", "contacts", "--format", "json")
+    (row,) = json.loads(table)
+    assert (status, row.pop("id"), row.pop("note") or "") == (0, "P11021", "")
+    assert None not in row.values()

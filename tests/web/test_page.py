@@ -56,16 +56,20 @@ def test_from_sequences_and_a_structure_to_a_spreadsheet(client, page, examples)
     page.get_by_role("searchbox", name="Search").fill("4cup")
     expect(rows).to_have_count(1)
     button(page, "4cup").click()
-    expect(page.locator("article.protein h2")).to_contain_text("4cup")
+    expect(page.locator("article.protein h2").first).to_contain_text("4cup")
     expect(page.locator(".viewer canvas")).to_be_visible()
 
 
-def test_one_sequence_survives_a_reload_until_it_is_deleted(client, page, tmp_path):
+def test_one_sequence_survives_back_and_reload_until_it_is_deleted(client, page, tmp_path):
     page.set_viewport_size(NARROW)
     page.goto(client.url)
     assert fits(page)
     paste(page, SEQUENCE)
-    title = page.locator("article.protein h2")
+    title = page.locator("article.protein h2").first
+    expect(title).to_contain_text("sequence")
+    button(page, "New prediction").click()
+    expect(title).to_be_hidden()
+    page.go_back()
     expect(title).to_contain_text("sequence")
     page.reload()
     expect(title).to_contain_text("sequence")

@@ -29,7 +29,7 @@ class RefusalError(CellocateError):
 
 
 def too_large(what: str) -> RefusalError:
-    reason = f"this server takes at most {what}: split the input, or use `cellocate predict`"
+    reason = f"this server takes at most {what}: split the input, or use the command line"
     return RefusalError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, reason)
 
 

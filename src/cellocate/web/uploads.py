@@ -70,7 +70,7 @@ def _bare(text: str) -> Protein:
     if protein.problem:
         raise InputError(
             f"the text is neither FASTA nor one protein sequence ({protein.problem}); "
-            "accessions are looked up only by `cellocate predict`"
+            "accessions are looked up only on the command line"
         )
     if (lines := sum(1 for line in text.splitlines() if line.strip())) > 1:
         return protein.with_note(f"no '>' header, so {lines} lines were read as one sequence")

@@ -6,7 +6,7 @@ const $ = (selector) => document.querySelector(selector);
 const POLL_SECONDS = 0.5;
 const LOST = "the server cannot be reached: check that it is still running, and reload this page";
 
-/** The job on show: its `id` once the server has given one, and whether it was `cancelled`. */
+/** The job on show: its `id` once the server has given one, and whether the visitor has `left` it. */
 let current = {};
 
 function show(view, problem = "") {
@@ -21,11 +21,6 @@ function showProgress(stage, count = "", share = null) {
   $("#count").textContent = count;
   if (share === null) $("progress").removeAttribute("value");
   else $("progress").value = share;
-}
-
-/** In the address, so that a reload or a bookmark finds the job again. */
-function remember(id) {
-  history.replaceState(null, "", id ? `?job=${id}` : location.pathname);
 }
 
 async function request(path, options) {
@@ -48,9 +43,9 @@ function timeLeft(seconds) {
 
 async function follow(job) {
   let first;
-  while (!job.cancelled) {
+  while (!job.left) {
     const { state, done, total, model, error } = await json(`${pathOf(job)}?wait=${POLL_SECONDS}`);
-    if (job.cancelled || state === "done") return;
+    if (job.left || state === "done") return;
     if (state === "loading") {
       showProgress(`Loading the model ${model}`, "At its first use, its weights are downloaded.");
     } else if (state === "running") {
@@ -76,7 +71,7 @@ function loadViewer() {
 async function present(job) {
   const data = await json(`${pathOf(job)}/view`);
   if (data.structures.count) await loadViewer();
-  if (job.cancelled) return;
+  if (job.left) return;
   for (const link of document.querySelectorAll("a[data-path]")) {
     link.href = `${pathOf(job)}/${link.dataset.path}`;
   }
@@ -84,37 +79,50 @@ async function present(job) {
   await cellocate.show($("#results"), data);
 }
 
+function turnTo(job) {
+  current.left = true;
+  $("#results").replaceChildren();
+  return (current = job);
+}
+
 /** Sends `upload`, or takes up the job with this `id`. */
 async function run({ upload, id }) {
-  const job = (current = { id });
+  const job = turnTo({ id });
   showProgress(upload ? "Reading your proteins" : "Finding your job");
   show("#working");
   try {
     if (upload) {
       // Not aborted by Cancel: without the answer, the job could not be deleted.
       job.id = (await json("api/jobs", { method: "POST", body: upload })).id;
-      if (job.cancelled) return await request(pathOf(job), { method: "DELETE" });
-      remember(job.id);
+      if (job.left) return await request(pathOf(job), { method: "DELETE" });
+      history.pushState(null, "", `?job=${job.id}`);
     }
     await follow(job);
-    if (!job.cancelled) await present(job);
+    if (!job.left) await present(job);
   } catch (error) {
-    if (job.cancelled) return;
-    if (error.status === 404) remember(null);
+    if (job.left) return;
     show("#form", error.message);
   }
 }
 
-function startOver() {
-  remember(null);
+/** A job's id is in the address, so that Back, a reload or a bookmark finds it again. */
+function showAddress() {
+  const id = new URLSearchParams(location.search).get("job") ?? undefined;
+  if (id === current.id) return; // the result view has steps of its own
+  if (id) return run({ id });
+  turnTo({});
   show("#form");
-  $("#results").replaceChildren();
+}
+
+function startOver(step) {
+  history[step](null, "", location.pathname);
+  turnTo({});
+  show("#form");
 }
 
 async function discard() {
   const job = current;
-  job.cancelled = true;
-  startOver();
+  startOver("replaceState");
   try {
     if (job.id) await request(pathOf(job), { method: "DELETE" });
   } catch (error) {
@@ -145,7 +153,6 @@ acceptFiles((message) => show("#form", message));
 $("#form").onsubmit = reporting(() => run({ upload: body() }));
 $("#example").onclick = reporting(loadExample);
 $("#cancel").onclick = $("#delete").onclick = reporting(discard);
-$("#again").onclick = startOver;
-
-const id = new URLSearchParams(location.search).get("job");
-if (id) run({ id });
+$("#again").onclick = () => startOver("pushState");
+addEventListener("popstate", showAddress);
+showAddress();
