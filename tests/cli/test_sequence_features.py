@@ -1,5 +1,6 @@
 import io
 from dataclasses import replace
+from importlib.resources import files
 
 import pandas as pd
 import pytest
@@ -9,6 +10,10 @@ from cellocate.descriptors import extraction
 from cellocate.descriptors.sequence.pseaac import PseAAC
 from cellocate.io.inputs import read
 from cellocate.io.profiles import NO_FILE, NO_HITS
+from cellocate.learning import model_file
+from cellocate.learning.classifiers.voting_svm import VotingSVM
+from cellocate.learning.localizer import Localizer
+from cellocate.protein import Protein
 from tests.io.profile_files import (
     as_pssm,
     make_database,
@@ -17,6 +22,7 @@ from tests.io.profile_files import (
     relatives,
 )
 
+SHIPPED = files("cellocate") / "models" / "fast.cellocate"
 A, B = random_sequence(60, 1), random_sequence(50, 2)
 
 
@@ -65,6 +71,7 @@ def test_profiles_come_from_psiblast(features, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        ("-d homology", "--model"),
         ("-d table", "give your table to `train`"),
         ("-d pseaac --set pseaac.omega=2", "pseaac.omega must be a number from 0 to 1"),
         ("-d signals --set pseaac.k=1", "uses only signals"),
@@ -77,3 +84,23 @@ def test_mistakes_are_explained(command, fasta, arguments, message):
     code, out, err = command("features", fasta, *arguments.split())
     assert (code, out) == (1, "")
     assert message in err
+
+
+def test_fitted_descriptors_come_from_a_model(command, features, fasta, tmp_path):
+    proteins = [Protein(str(number), random_sequence(40, number)) for number in range(12)]
+    trained = Localizer({"pseaac": PseAAC(lags=2)}, VotingSVM(1, 1, 1)).fit(
+        proteins, ["a", "b"] * 6
+    )
+    model_file.save(trained, model := tmp_path / "own.cellocate")
+    table, _ = features("-d", "pseaac,signals", "--model", model)
+    assert table.shape == (2, 1 + 28 + 33 + 1)
+    assert_allclose(table.iloc[:, 1:29], PseAAC(lags=2).transform(read(fasta)), rtol=1e-5)
+    for arguments, message in [
+        (("substructures", "--model", model), "the model has no substructures: it has pseaac"),
+        (("pseaac", "--model", model, "--set", "pseaac.k=1"), "fixed in training"),
+        (("pseaac", "--model", model, "-o", model, "--format", "tsv"), "it is also an input"),
+        (("pseaac", "--model", SHIPPED), "holds no descriptors"),
+    ]:
+        code, _, err = command("features", fasta, "-d", *arguments)
+        assert code == 1
+        assert message in err

@@ -145,10 +145,14 @@ def rows(
 def _describe_batch(
     descriptors: Mapping[str, Descriptor], chain: str | None, batch: list[Part]
 ) -> list[list[tuple[Protein, Row]]]:
-    return [[_describe(descriptors, protein) for protein in parse(part, chain)] for part in batch]
+    return [
+        [describe_protein(descriptors, protein) for protein in parse(part, chain)] for part in batch
+    ]
 
 
-def _describe(descriptors: Mapping[str, Descriptor], protein: Protein) -> tuple[Protein, Row]:
+def describe_protein(
+    descriptors: Mapping[str, Descriptor], protein: Protein
+) -> tuple[Protein, Row]:
     """The protein with the descriptors' notes and without its arrays, and its values."""
     values = {}
     givers = defaultdict(list)
@@ -163,3 +167,6 @@ def _describe(descriptors: Mapping[str, Descriptor], protein: Protein) -> tuple[
     # Most solved chains lack their first residues, which matters only to sorting signals.
     kept = (note for note in protein.notes if note != NO_INITIAL_M)
     return replace(protein, backbone=None, profile=None, notes=(*kept, *added)), values
+
+
+_describe = describe_protein

@@ -20,7 +20,6 @@ from cellocate.learning.folds import encode_labels
 from cellocate.parallel import map_ordered
 from cellocate.protein import Protein
 
-SEARCHES = ("staged", "exhaustive")
 FINALISTS = 10
 METRICS = ("sensitivity", "specificity", "accuracy", "mcc")
 
