@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from cellocate.compartments import COMPARTMENTS
 from cellocate.descriptors import descriptor_class
 from cellocate.descriptors.base import Descriptor
-from cellocate.descriptors.extraction import split_names
+from cellocate.descriptors.extraction import check_profiles_are_read, split_names
 from cellocate.descriptors.memo import remembering
 from cellocate.descriptors.settings import apply_settings, configure, parse_settings, require
 from cellocate.descriptors.table import Table
@@ -108,6 +108,8 @@ class Task:
         if twice := [name for name in names if name in tables]:
             raise InputError(f"a table and a descriptor are both named {twice[0]}: rename the file")
         descriptors = {name: descriptor_class(name)() for name in names}
+        if self.profiles or self.blast_db:
+            check_profiles_are_read(descriptors)
         classifiers = {kind: make_classifier(kind, self.seed)}
         if kind == "svm":
             classifiers[MULTI_KERNEL] = make_classifier(MULTI_KERNEL, self.seed)

@@ -14,8 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from cellocate.descriptors import descriptor_class
 from cellocate.descriptors.base import Descriptor, as_proteins
-from cellocate.descriptors.extraction import _describe as describe_protein
-from cellocate.descriptors.extraction import split_names
+from cellocate.descriptors.extraction import describe_protein, split_names
 from cellocate.errors import InputError
 from cellocate.learning import CLASSIFIERS, fusion
 from cellocate.learning.blocks import Reduction
