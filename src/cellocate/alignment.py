@@ -51,7 +51,9 @@ def encode(sequence: str) -> Codes:
     """Any character that is no amino acid counts as X."""
     letters = sequence.encode("ascii", "replace").decode().upper().translate(STANDARD)
     masked = np.frombuffer(mask_low_complexity(letters).encode(), np.uint8) == ord("X")
-    return _ROWS[np.frombuffer(letters.encode(), np.uint8)] + masked * np.uint8(MASKED)
+    codes: Codes = _ROWS[np.frombuffer(letters.encode(), np.uint8)]
+    codes[masked] += MASKED
+    return codes
 
 
 def align(query: Codes, target: Codes, i: int, j: int) -> Alignment:

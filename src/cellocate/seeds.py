@@ -45,9 +45,11 @@ class Block:
         each_seeds, each_windows = zip(*map(_describe, sequences), strict=True)
         seeds = np.concatenate(each_seeds)
         order = np.argsort(seeds, kind="stable")
-        self._offsets = np.searchsorted(seeds[order], np.arange(_SEEDS + 1))
-        self._windows = np.concatenate(each_windows, axis=1).take(order, axis=1)
-        self._places = np.stack([np.repeat(np.arange(len(lengths)), lengths)[order], order], axis=1)
+        self._offsets: Integers = np.searchsorted(seeds[order], np.arange(_SEEDS + 1))
+        self._windows: Windows = np.concatenate(each_windows, axis=1).take(order, axis=1)
+        self._places: Integers = np.stack(
+            [np.repeat(np.arange(len(lengths)), lengths)[order], order], axis=1
+        )
 
     def anchors(self, query: Codes, bits: float) -> Integers:
         """Shape (n, 3): each promising target's number, and a pair of positions to align from.
@@ -56,7 +58,8 @@ class Block:
         """
         strictness = min(max(bits - 16, 0), 5)
         index = self._codes, self._starts, self._offsets, self._windows, self._places
-        best = _scan(query, *_describe(query), *index, round(12 + 2 * strictness))
+        seeds, windows = _describe(query)
+        best = _scan(query, seeds, windows, *index, round(12 + 2 * strictness))
         targets = np.flatnonzero(best[:, 0] >= 40 + 2 * strictness)
         best[targets, 0] = targets + self.first
         return best[targets]

@@ -33,7 +33,7 @@ class Table(Descriptor):
     ) -> None:
         self.name = name
         self.headings = headings
-        self.evidence = evidence  # type: ignore[misc]
+        self.evidence = evidence  # type: ignore[misc, assignment]
 
     @classmethod
     def from_file(
@@ -89,7 +89,7 @@ class Table(Descriptor):
             raise UnsuitableError(f"no row in the table {self.name}{hint}")
         values = self._rows[id]
         if len(empty := np.flatnonzero(np.isnan(values))):
-            headings = [self.headings[i] for i in empty]
+            headings = [self.headings[i] for i in empty.tolist()]
             raise UnsuitableError(f"empty cells in the table {self.name}: {counted(headings)}")
         return Description(values)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pyopal
 from numpy.typing import NDArray
-from scoring_matrices import ScoringMatrix
+from scoring_matrices.lib import ScoringMatrix
 
 MIN_IDENTITY = 0.95
 MAX_TAG = 40
@@ -24,7 +24,9 @@ _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _SCORES = np.where(np.eye(len(_LETTERS)), 10, -10)
 _SCORES[_LETTERS.index("X")] = _SCORES[:, _LETTERS.index("X")] = 0
 # A gap is dear to open and cheap to extend, since a missing loop may be long.
-_ALIGNER = pyopal.Aligner(ScoringMatrix(_SCORES.tolist(), alphabet=_LETTERS), 30, 1)
+_ALIGNER = pyopal.Aligner(
+    ScoringMatrix(_SCORES.tolist(), alphabet=_LETTERS), gap_open=30, gap_extend=1
+)
 
 
 class Agreement(NamedTuple):

@@ -9,7 +9,6 @@ import pickle
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import PurePath
@@ -53,16 +52,16 @@ def with_structures(
     """
 
     def stream() -> Iterator[Protein | None]:
-        with ExitStack() as stack:
-            spool = stack.enter_context(tempfile.TemporaryFile())
+        with tempfile.TemporaryFile() as spool:
             structures = _Structures(folder, spool, chain, cpus)
             yield None
             yield from map(structures.attach, proteins)
-            for message in structures.leftovers() if warn else ():
-                warn(message)  # type: ignore[misc]
+            if warn:
+                for message in structures.leftovers():
+                    warn(message)
 
     started = stream()
-    next(started)
+    next(started)  # lists the folder now, and the spool is closed even if no protein is asked for
     return (protein for protein in started if protein is not None)
 
 

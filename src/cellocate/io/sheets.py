@@ -13,11 +13,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from os import fspath
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from cellocate.errors import InputError
 from cellocate.io.cells import SEPARATOR, unprotect
 from cellocate.io.files import File, PathLike
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
 
 ID_HEADINGS = (
     *("id", "protein_id", "accession", "acc", "entry", "sid", "protein", "name"),
@@ -154,11 +157,7 @@ def _from_workbook(data: bytes, is_header: IsHeader) -> Sheet | None:
         workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         for about in workbook.sheets_metadata:
             if about.visible == calamine.SheetVisibleEnum.Visible:
-                try:
-                    sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=True)
-                except calamine.MergedCellsNotSupported:  # in an ods file
-                    sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
-                rows = _workbook_rows(sheet)
+                rows = _workbook_rows(workbook, about.name)
                 top = (cells for _, cells in islice(rows, TITLE_LINES))
                 if header := next(filter(is_header, top), None):
                     found[about.name] = Sheet(header, rows)
@@ -169,10 +168,17 @@ def _from_workbook(data: bytes, is_header: IsHeader) -> Sheet | None:
     return next(iter(found.values()), None)
 
 
-def _workbook_rows(sheet: Any) -> Rows:
+def _workbook_rows(workbook: CalamineWorkbook, name: str) -> Rows:
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges or []
+    except MergedCellsNotSupported:  # in an ods file
+        sheet, merged = workbook.get_sheet_by_name(name, load_merged_cells=False), []
     rows = sheet.to_python(skip_empty_area=False)
     # A cell that is merged downwards holds for each of its rows.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merged:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     return ((number, [_text(cell) for cell in row]) for number, row in enumerate(rows, 1))
