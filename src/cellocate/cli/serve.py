@@ -1,5 +1,6 @@
 """`cellocate serve`: a web page and a JSON API."""
 
+import signal
 from contextlib import closing
 from importlib.util import find_spec
 from typing import Annotated
@@ -79,4 +80,12 @@ def serve(
         shown = f"[{host}]" if ":" in host else host
         say(f"Open http://{'localhost' if ip_address(address).is_unspecified else shown}:{port}")
         say("Ctrl-C stops the server and deletes its results.")
+        _stop_in_order_on_hangup()
         server.run([listener])
+
+
+def _stop_in_order_on_hangup() -> None:
+    """uvicorn does so for SIGTERM only. Under nohup, SIGHUP stays ignored."""
+    hangup = getattr(signal, "SIGHUP", None)
+    if hangup and signal.getsignal(hangup) != signal.SIG_IGN:
+        signal.signal(hangup, lambda *_: signal.raise_signal(signal.SIGTERM))
