@@ -137,7 +137,7 @@ def test_the_figures_show_the_metrics_and_keep_names_as_text(written):
     _, folder, metrics = written
     drawn = figures(folder)
     assert {"descriptors", "sets", "pairs-2", "corrected-1", "top-scoring-5"} < drawn.keys()
-    assert set(NAMES) < set(drawn["confusion"]) & set(drawn["tsne-1"])
+    assert set(NAMES) == set(drawn["confusion"]) & set(drawn["tsne-1"])
     cells = [int(text) for text in drawn["confusion"] if text.isdigit()]
     assert cells == np.ravel(metrics["confusion"]).tolist()
     f1 = {(x["fusion"], *x["descriptors"]): f"{x['macro_f1']:.2f}"[1:] for x in metrics["models"]}

@@ -88,9 +88,9 @@ class View:
         titles = {r: f"Nested best set ({r.method})" for r in self.run.having(Role.BEST_SET)}
         for role in _SETS:
             for best in self._ranked(role)[:1]:
-                rivals = len(self.run.having(role))
-                what = "All" if role is Role.ALL else f"Top of {rivals} {role}s"
-                titles.setdefault(best, f"{what} ({best.method})\n{_set(best)}")
+                if role is Role.ALL or Role.ALL not in best.roles:
+                    what = "All" if role is Role.ALL else f"Top {role}"
+                    titles[best] = f"{what} ({best.method})\n{_set(best)}"
         return self._bars(list(titles), list(titles.values()))
 
     def bars_of_fusion(self) -> Markup | None:
