@@ -102,8 +102,11 @@ def test_a_sigmoid_is_recovered_but_never_reversed():
     generator = np.random.default_rng(0)
     values = generator.normal(size=20_000)
     sides = np.where(generator.random(20_000) < expit(2 * values - 1), 1, -1)
-    assert machines.fit_sigmoid(values, sides, False) == pytest.approx((2, -1), abs=0.06)
-    assert machines.fit_sigmoid(-values, sides, False)[0] == 0
+    assert machines.fit_sigmoid(values, sides, False, True) == pytest.approx((2, -1), abs=0.06)
+    assert machines.fit_sigmoid(-values, sides, False, True)[0] == 0
+    assert machines.fit_sigmoid(values - 0.5, sides, False, False) == pytest.approx(
+        (2, 0), abs=0.06
+    )
 
 
 def test_coupling_recovers_probabilities_from_their_pairs():

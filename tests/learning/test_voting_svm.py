@@ -52,7 +52,7 @@ def test_each_negative_is_in_one_member_with_all_the_positives(positives, negati
 
 def test_the_majority_decides_and_the_mean_breaks_a_tie():
     decisions = np.array([[1, 1, -2, -2], [2, 2, -1, -1], [1, 1, 1, -9], [-1, -1, -1, 9]])
-    assert (Votes.count(decisions).score > 0.5).tolist() == [False, True, True, False]
+    assert (Votes.of(decisions).score > 0.5).tolist() == [False, True, True, False]
 
 
 @pytest.mark.parametrize("standardize", [False, True])
@@ -123,3 +123,15 @@ def test_bad_input_is_refused():
     rows = np.arange(20_002)
     with pytest.raises(InputError, match="at most 20,000"):
         VotingSVM().fit(rows[:, None], rows % 2, groups=rows % 5)
+
+
+def test_a_huge_unscaled_column_costs_no_precision():
+    matrix, positive = problem()
+    matrix[:, 0] = 50_000 * (matrix[:, 0] > 0)
+    votes = VotingSVM(10, 0.1, 1).fit(matrix, positive).votes(matrix)
+    assert_same_votes(votes, by_libsvm(matrix, positive, partition(positive), ..., 10, 0.1, 1))
+    splits = make_splits(positive)
+    train, test, _ = splits[0]
+    alone = VotingSVM(10, 0.1, 1).fit(matrix[train], positive[train]).votes(matrix[test])
+    scores = out_of_fold_scores(matrix, positive, splits, 10, 0.1, 1)
+    np.testing.assert_allclose(scores[0, 0, 0, test], alone.score, atol=1e-3)

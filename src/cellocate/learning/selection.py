@@ -1,7 +1,7 @@
 """Stepwise discriminant analysis: choose the columns that lower Wilks' lambda significantly."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -77,6 +77,14 @@ class Stepwise(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return np.asarray(input_features, dtype=object)[self.selected_]
 
 
+class _Move(NamedTuple):
+    column: int
+    factor: float
+    """What lambda is multiplied by."""
+    f: float
+    p_value: float
+
+
 class _Swept:
     """The matrix `total - between.T @ between` under the symmetric sweep operator.
 
@@ -114,21 +122,24 @@ def _steps(
     inside = np.zeros(columns.shape[1], bool)
     seen, wilks = {inside.tobytes()}, 1.0
 
-    def strongest(candidates: NDArray[np.bool_], freedom: int) -> tuple[int, float, float, float]:
-        """The candidate whose move leaves lambda lowest, its factor on lambda, F and p-value."""
+    def strongest(candidates: NDArray[np.bool_], freedom: int) -> _Move:
+        """The candidate whose move in or out leaves lambda lowest."""
         which = np.flatnonzero(candidates)
         factors = within.diagonal[which] / total.diagonal[which]
         best = (factors <= factors.min() + _TIE * abs(factors.min())).argmax()
         partial = 1 / factors[best] if inside[which[best]] else factors[best]
         f = max(1 / partial - 1, 0) * freedom / degrees
-        return int(which[best]), factors[best], f, fdtrc(degrees, freedom, f)
+        return _Move(int(which[best]), factors[best], f, fdtrc(degrees, freedom, f))
 
     while degrees:
         freedom = rows - degrees - 1 - int(inside.sum())
         move = strongest(inside, freedom + 1) if inside.any() else None
-        if move is None or move[3] <= level:
+        if move is None or move.p_value <= level:
             usable = ~inside & (within.diagonal > least_within) & (total.diagonal > _REDUNDANT)
-            if freedom < 1 or not usable.any() or (move := strongest(usable, freedom))[3] > level:
+            if freedom < 1 or not usable.any():
+                return
+            move = strongest(usable, freedom)
+            if move.p_value > level:
                 return
         column, factor, f, _ = move
         inside[column] ^= True
@@ -138,7 +149,7 @@ def _steps(
         within.sweep(column)
         total.sweep(column)
         wilks *= factor
-        yield column, inside[column], f, wilks
+        yield column, bool(inside[column]), f, wilks
 
 
 def _standardized(matrix: Floats) -> Floats:

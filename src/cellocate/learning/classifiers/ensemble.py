@@ -36,7 +36,7 @@ class Votes(NamedTuple):
         )
 
     @classmethod
-    def count(cls, decisions: Floats) -> "Votes":
+    def of(cls, decisions: Floats) -> "Votes":
         """From the members' decision values, which are the last axis."""
         return cls((decisions > 0).mean(-1), decisions.mean(-1), decisions.shape[-1])
 
@@ -75,11 +75,15 @@ def out_of_fold_scores(
     costs, gammas, ratios = grid("c", c), grid("gamma", gamma), grid("w", w)
     scores = np.zeros((len(gammas), len(ratios), len(costs), len(matrix)))
     for train, test, _ in splits:
-        scaled = scaling_of(matrix[train], standardize)(matrix).astype(np.float32)
+        scaled: Matrix = scaling_of(matrix[train], standardize)(matrix)
+        if np.square(scaled).sum(1).max() * gammas[-1] < 10:  # single precision is then enough
+            scaled = scaled.astype(np.float32)
         members = partition(positive[train], seed)
         ayes, sums = np.zeros((2, *scores.shape[:-1], len(test)))
         for rows in (train[member] for member in members):
             squares = kernels.squared_distances(scaled[np.concatenate([rows, test])], scaled[rows])
+            squares = squares.astype(np.float32, copy=False)
+            np.fill_diagonal(squares, 0)
             for g, value in enumerate(gammas):
                 gram = kernels.gaussian(squares, value)
                 across = gram[len(rows) :].T.astype(np.float64)
@@ -121,7 +125,7 @@ def leave_one_out(
                 path, bias = solve_member(gram_of(scaled[rows], gamma), weights, [c])
                 sums = kernels.expansion(scaled[[row]], scaled[rows], gamma, path.T)
                 decisions[row, member] = sums.item() + bias[0]
-        return Votes.count(decisions)
+        return Votes.of(decisions)
     scaled = scaling_of(matrix, standardize)(matrix)
     for member, rows in enumerate(members):
         gram, weights = gram_of(scaled[rows], gamma), member_weights(positive[rows], w)
@@ -130,7 +134,7 @@ def leave_one_out(
         for place, row in enumerate(rows):
             path, bias = solve_member(gram, weights * (rows != row), [c])
             decisions[row, member] = path[0] @ gram[place] + bias[0]
-    return Votes.count(decisions)
+    return Votes.of(decisions)
 
 
 def scaling_of(matrix: Floats, standardize: bool) -> Scaling:
@@ -145,9 +149,8 @@ def member_weights(positive: Flags, ratio: float) -> Floats:
     return np.where(positive, ratio, -1.0)
 
 
-def gram_of(vectors: Matrix, gamma: float) -> Matrix:
-    vectors = vectors.astype(np.float32, copy=False)
-    return kernels.gaussian(kernels.squared_distances(vectors, vectors), gamma)
+def gram_of(vectors: Floats, gamma: float) -> Matrix:
+    return kernels.gaussian(kernels.own_distances(vectors), gamma)
 
 
 def solve_member(gram: Matrix, weights: Floats, costs: ArrayLike) -> tuple[Floats, Floats]:

@@ -11,7 +11,8 @@ TREES = tuple(range(50, 501, 50))
 MAX_TREES = 10_000
 
 _TREES_AT_ONCE = 50  # bounds the memory, and lets Ctrl-C in
-_PATHS_AT_ONCE = 2**16
+_PATHS_AT_ONCE = 2**21
+_DAMAGED = "the model is damaged: its forest has a broken tree"
 
 
 class Forest(Classifier):
@@ -37,25 +38,26 @@ class Forest(Classifier):
     def _fit(self, blocks: Blocks, targets: Targets, splits: list[Split]) -> Floats:
         from cellocate.learning.classifiers.trees import BINS, grow, packed
 
-        sizes = grid("trees", self.trees)
-        if (sizes % 1).any() or sizes[-1] > MAX_TREES:
+        asked = grid("trees", self.trees)
+        if (asked % 1).any() or asked[-1] > MAX_TREES:
             raise InputError(f"trees must be whole numbers up to {MAX_TREES:,}, not {self.trees}")
-        sizes = sizes.astype(int)
+        sizes = asked.astype(int)
         seeds = np.random.default_rng(self.seed).integers(2**64, size=sizes[-1], dtype=np.uint64)
         stops = np.union1d(sizes, np.arange(_TREES_AT_ONCE, sizes[-1], _TREES_AT_ONCE))
         batches = dict(zip(stops.tolist(), np.split(seeds, stops[:-1]), strict=True))
         self.kinds_, kinds = np.unique(targets, axis=0, return_inverse=True)
         labels = packed(targets), kinds.ravel()
-        self.edges_, bins = _binned(joined(blocks), BINS)
+        self.edges_ = _edges(matrix := joined(blocks), BINS)
+        bins = _bins(matrix, self.edges_)
 
         votes = np.zeros((len(sizes), *targets.shape))
         for features, sharing in by_features(splits):
-            own = bins if features is blocks else _binned(joined(features), BINS)[1]
+            own = bins if features is blocks else _bins(x := joined(features), _edges(x, BINS))
             for train, test, _ in sharing:
                 rows = train.astype(np.uint32), test.astype(np.uint32)
                 for stop, batch in batches.items():
                     answers = grow(own, *labels, *rows, batch)[2]
-                    votes[sizes.searchsorted(stop), test] += self._votes(answers[:, test].T)
+                    votes[sizes.searchsorted(stop), test] += self._votes(answers[:, test])
         shares = votes.cumsum(0) / sizes[:, None, None]
         best = np.argmax([macro_f1(x, targets, self.multilabel_) for x in shares])
         self.trees_ = int(sizes[best])
@@ -70,37 +72,32 @@ class Forest(Classifier):
         return np.asarray(shares[best])
 
     def _score(self, blocks: Blocks) -> Floats:
-        matrix = joined(blocks)
-        parts = np.array_split(matrix, 1 + len(matrix) * len(self.roots_) // _PATHS_AT_ONCE)
-        return np.vstack([self._votes(self._answers(part)) for part in parts]) / len(self.roots_)
+        from cellocate.learning.classifiers.trees import walk
 
-    def _answers(self, matrix: Floats) -> NDArray[np.int32]:
-        """The kind that each tree gives each row, walking all the paths a level at a time."""
-        answers = np.empty((len(matrix), len(self.roots_)), np.int32)
-        paths, at = np.arange(answers.size), np.tile(self.roots_, len(matrix))
-        while paths.size:
-            columns, edges, children = self.nodes_.take(at, axis=0).T
-            answers.ravel()[paths] = children
-            going = np.flatnonzero(columns >= 0)
-            paths, columns, children = paths[going], columns[going], children[going]
-            if (children <= at[going]).any():
-                raise ModelError("the model is damaged: a tree of its forest has a loop")
-            values = matrix[paths // len(self.roots_), columns]
-            at = children + (values > self.edges_[columns, edges[going]])
-        return answers
+        if self.nodes_.shape[1:] != (3,) or not self.roots_.size:
+            raise ModelError(_DAMAGED)
+        matrix, shares = joined(blocks), []
+        for part in np.array_split(matrix, 1 + len(matrix) * len(self.roots_) // _PATHS_AT_ONCE):
+            answers = walk(_bins(part, self.edges_), self.roots_, self.nodes_)
+            if answers.size and not 0 <= answers.min() <= answers.max() < len(self.kinds_):
+                raise ModelError(_DAMAGED)
+            shares.append(self._votes(answers) / len(self.roots_))
+        return np.vstack(shares)
 
-    def _votes(self, answers: NDArray[np.int32]) -> NDArray[np.float64]:
-        """From kinds, shape (rows, trees), to votes, shape (rows, classes)."""
-        return np.column_stack([has.take(answers).sum(1, dtype=float) for has in self.kinds_.T])
+    def _votes(self, answers: NDArray[np.int32]) -> NDArray[np.uint16]:
+        """From kinds, shape (trees, rows), to votes, shape (rows, classes)."""
+        return np.column_stack([has.take(answers).sum(0, np.uint16) for has in self.kinds_.T])
 
 
-def _binned(matrix: Floats, count: int) -> tuple[Floats, NDArray[np.uint8]]:
-    """Edges midway between distinct values, evenly spread over them, and bins (columns, rows)."""
-    edges = np.empty((matrix.shape[1], count - 1))
-    bins = np.empty(matrix.T.shape, np.uint8)
-    for column, values in enumerate(matrix.T):
-        distinct, ranks = np.unique(values, return_inverse=True)
+def _edges(matrix: Floats, bins: int) -> Floats:
+    """For each column, points midway between its distinct values, evenly spread over them."""
+    edges = np.empty((matrix.shape[1], bins - 1))
+    for column, distinct in enumerate(map(np.unique, matrix.T)):
         middles = np.append(distinct[:-1] / 2 + distinct[1:] / 2, np.inf)
-        edges[column] = middles[(np.arange(1, count) * len(distinct) - 1) // count]
-        bins[column] = edges[column].searchsorted(distinct)[ranks]
-    return edges, bins
+        edges[column] = middles[(np.arange(1, bins) * len(distinct) - 1) // bins]
+    return edges
+
+
+def _bins(matrix: Floats, edges: Floats) -> NDArray[np.uint8]:
+    """Shape (columns, rows)."""
+    return np.array(list(map(np.searchsorted, edges, matrix.T)), np.uint8)

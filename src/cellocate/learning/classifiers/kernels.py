@@ -52,6 +52,13 @@ def squared_distances(rows: Matrix, others: Matrix) -> Matrix:
     return np.asarray(squares)
 
 
+def own_distances(rows: Matrix) -> Singles:
+    """Squared distances among the rows. The solver counts on a diagonal of exactly 0."""
+    squares = squared_distances(rows, rows).astype(np.float32, copy=False)
+    np.fill_diagonal(squares, 0)
+    return squares
+
+
 def gaussian(squares: Matrix, gamma: float) -> Matrix:
     """exp(-γ‖x - y‖²) from squared distances."""
     exponents = squares * -float(gamma)

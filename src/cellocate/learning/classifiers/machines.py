@@ -28,7 +28,7 @@ def side_weights(positive: NDArray[np.bool_], balanced: bool) -> Floats:
     """Each row's weight: 1 or, if `balanced`, such that both sides weigh the same."""
     if not balanced:
         return np.ones(len(positive))
-    return len(positive) / 2 / np.where(positive, positive.sum(), (~positive).sum())
+    return np.asarray(len(positive) / 2 / np.where(positive, positive.sum(), (~positive).sum()))
 
 
 def train(
@@ -37,11 +37,11 @@ def train(
     """For each machine its rows, and at each cost their coefficients and its bias."""
     from cellocate.learning.classifiers.solver import solve, submatrix
 
-    rows = part = None
+    rows, part = np.arange(len(gram)), gram
     for sides in signs:
-        if rows is None or not np.array_equal(rows, np.flatnonzero(sides)):
+        if not np.array_equal(rows, np.flatnonzero(sides)):  # multi-label machines share theirs
             rows = np.flatnonzero(sides)
-            part = gram if len(rows) == len(gram) else submatrix(gram, rows)
+            part = submatrix(gram, rows)
         weights = sides[rows] * side_weights(sides[rows] > 0, balanced)
         yield rows, *solve(part, weights, costs, tolerance)
 
@@ -53,17 +53,20 @@ def pair_votes(decisions: Matrix, classes: int) -> Matrix:
     return np.asarray(np.sign(decisions) @ sides + margins / (1 + np.abs(margins)) / 2)
 
 
-def fit_sigmoid(decisions: Matrix, sides: NDArray[np.int8], balanced: bool) -> tuple[float, float]:
+def fit_sigmoid(
+    decisions: Matrix, sides: NDArray[np.int8], balanced: bool, shift: bool
+) -> tuple[float, float]:
     """Platt's slope and intercept, from one machine's out-of-fold decision values.
 
     The slope is never negative: without signal, cross-validation makes a machine look contrary.
+    Unless it may `shift`, the intercept is 0, and ½ stays on the boundary that was tuned.
     """
     from scipy.optimize import minimize
 
     values, positive = decisions[sides != 0].astype(np.float64), sides[sides != 0] > 0
     truth = np.where(positive, 1 - 1 / (positive.sum() + 2), 1 / ((~positive).sum() + 2))
-    centre, spread = values.mean(), max(values.std(), 1e-3)
-    design = np.column_stack([(values - centre) / spread, np.ones(len(values))])
+    centre, spread = values.mean() * shift, max(values.std(), 1e-3)
+    design = np.column_stack([(values - centre) / spread, np.full(len(values), shift)])
     weights = side_weights(positive, balanced) / len(values)
 
     def loss(line: Floats) -> tuple[float, Floats]:

@@ -6,11 +6,9 @@ Every kernel here has a diagonal of 1. All loops over rows are written so as to 
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cellocate.descriptors.algorithms.kernel import Floats, Indices, kernel
-
-Singles = NDArray[np.float32]
+from cellocate.learning.classifiers.kernels import Matrix, Singles
 
 _BARRED = np.float32(1e30)  # added to a residual, keeps a row at its bound from being chosen
 _FLATTEST = np.float32(1e-7)  # the curvature between equal rows
@@ -20,7 +18,7 @@ _MOST_STEPS = 10_000_000
 
 
 @kernel
-def submatrix(matrix: Singles, rows: Indices) -> Singles:
+def submatrix(matrix: Matrix, rows: Indices) -> Singles:
     """`matrix[np.ix_(rows, rows)]`, several times as fast."""
     part = np.empty((len(rows), len(rows)), np.float32)
     for i in range(len(rows)):
@@ -31,7 +29,7 @@ def submatrix(matrix: Singles, rows: Indices) -> Singles:
 
 
 @kernel
-def solve(gram: Singles, weights: Floats, costs: Floats, tolerance: float) -> tuple[Floats, Floats]:
+def solve(gram: Matrix, weights: Floats, costs: Floats, tolerance: float) -> tuple[Floats, Floats]:
     """The coefficients (costs, rows) and biases of a machine for each of the rising `costs`.
 
     A row's weight has the sign of its class and multiplies its cost; 0 leaves the row out.
@@ -70,7 +68,7 @@ def solve(gram: Singles, weights: Floats, costs: Floats, tolerance: float) -> tu
 
 @kernel
 def _optimize(
-    gram: Singles,
+    gram: Matrix,
     lower: Floats,
     upper: Floats,
     coefficients: Floats,
@@ -93,7 +91,7 @@ def _optimize(
         best = np.int32(0)
         for t in range(count):
             best = max(best, _keyed(residuals[t] - cannot_rise[t] - lowest, t))
-        i = best & _ROW_BITS
+        i = int(best) & _ROW_BITS
         highest = residuals[i] - cannot_rise[i]
         if highest - lowest < tolerance:
             break
@@ -102,7 +100,7 @@ def _optimize(
             slope = highest - residuals[t] - cannot_fall[t]
             slope = max(slope, _ZERO)
             best = max(best, _keyed(slope * slope / max(_ONE - gram[i, t], _FLATTEST), t))
-        j = best & _ROW_BITS
+        j = int(best) & _ROW_BITS
 
         room_i, room_j = upper[i] - coefficients[i], coefficients[j] - lower[j]
         ideal = (highest - residuals[j]) / (2 * max(_ONE - gram[i, j], _FLATTEST))
@@ -139,5 +137,5 @@ def _bias(residuals: Singles, cannot_rise: Singles, cannot_fall: Singles) -> flo
     if free:
         return total / free
     if highest == -_BARRED or lowest == _BARRED:  # one class, which is then the answer, or none
-        return 1.0 * (highest != -_BARRED) - 1.0 * (lowest != _BARRED)
+        return 1.0 if highest != -_BARRED else -1.0 if lowest != _BARRED else 0.0
     return float(highest + lowest) / 2

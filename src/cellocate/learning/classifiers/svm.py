@@ -88,14 +88,14 @@ class KernelClassifier(Classifier):
             raise InputError(f"an SVM takes at most {MAX_CLASSES} classes, not {classes:,}")
         costs, signs = grid("c", self.c), machines.machine_signs(targets, self.multilabel_)
         scalings, scaled = self._scaled(blocks)
-        squares = [kernels.squared_distances(part, part) for part in scaled]
+        squares = [kernels.own_distances(part) for part in scaled]
 
         def search(candidates: Sequence[Kernel]) -> list[Trial]:
             decisions = np.empty((len(candidates), len(costs), *signs.T.shape), np.float32)
             for features, sharing in by_features(splits):
                 own = squares
                 if features is not blocks:
-                    own = [kernels.squared_distances(x, x) for x in self._scaled(features)[1]]
+                    own = [kernels.own_distances(x) for x in self._scaled(features)[1]]
                 for kernel, values in zip(candidates, decisions, strict=True):
                     gram = kernel.gram(own)
                     for split in sharing:
@@ -122,7 +122,10 @@ class KernelClassifier(Classifier):
         self.kernel_ = kernel.weights, kernel.gammas
         self.vectors_, self.coefficients_ = [x[support] for x in scaled], coefficients[support]
         self.sigmoids_ = np.array(
-            [machines.fit_sigmoid(*x, self.balanced) for x in zip(decisions.T, signs, strict=True)]
+            [
+                machines.fit_sigmoid(*x, self.balanced, self.multilabel_)
+                for x in zip(decisions.T, signs, strict=True)
+            ]
         )
         return self._calibrated(decisions)
 

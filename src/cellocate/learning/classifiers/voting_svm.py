@@ -53,7 +53,7 @@ class VotingSVM(Classifier):
     gamma_: float
     w_: float
     scaling_: tuple[Floats, Floats]
-    vectors_: NDArray[np.float32]
+    vectors_: Floats
     coefficients_: tuple[Floats, tuple[Rows, Rows]]
     """Values, and for each its support vector and member."""
     biases_: Floats
@@ -117,7 +117,7 @@ class VotingSVM(Classifier):
         self.gamma_, self.w_, self.c_ = list(product(*grids.values()))[best]
 
         scaling = scaling_of(matrix := joined(blocks), self.standardize)
-        scaled = scaling(matrix).astype(np.float32)
+        scaled = scaling(matrix)
         solved = [
             solve_member(
                 gram_of(scaled[rows], self.gamma_),
@@ -138,7 +138,7 @@ class VotingSVM(Classifier):
         rows = Scaling(*self.scaling_)(joined(blocks))
         coefficients = coo_array(self.coefficients_, (len(self.vectors_), len(self.biases_)))
         sums = kernels.expansion(rows, self.vectors_, self.gamma_, coefficients.tocsr())
-        return Votes.count(sums + self.biases_)
+        return Votes.of(sums + self.biases_)
 
     def _score(self, blocks: Blocks) -> Floats:
         return self._by_class(self._votes(blocks).score)
