@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,8 +34,9 @@ class States:
             yield from batch
 
     def embed(self, excerpts: Sequence[str]) -> list[NDArray[np.float32]]:
+        folder = None if self.weights is None else Path(self.weights)
         with _opening:
-            encoder = _encoder(self.view.checkpoint, self.view.layers, self.weights, self.device)
+            encoder = _encoder(self.view.checkpoint, self.view.layers, folder, self.device)
         return encoder.embed_many(excerpts)
 
     def _recall(self, excerpts: list[str]) -> list[NDArray[np.float16]]:

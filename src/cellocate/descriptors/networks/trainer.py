@@ -70,7 +70,7 @@ class Trainer:
         progress = (np.arange(len(batches)) + 0.5) / len(batches)
         rates = np.interp(progress, (0, _WARM_UP, 1), (0, schedule.learning_rate, 0)).tolist()
         optimizer = torch.optim.AdamW(parameters, weight_decay=schedule.weight_decay, fused=True)
-        with torch.enable_grad():  # type: ignore[no-untyped-call]
+        with torch.enable_grad():
             for rate, rows, on_device in zip(rates, batches, self.tensor(batches), strict=True):
                 optimizer.param_groups[0]["lr"] = rate
                 optimizer.zero_grad()

@@ -66,4 +66,4 @@ def _nodes(types: Indices) -> NDArray[np.float32]:
     values = chemistry(counts)
     spread = np.ptp(values, axis=0)
     scaled = (values - values.min(axis=0)) / np.where(spread > TIE, spread, np.inf)
-    return scaled.astype(np.float32)
+    return np.asarray(scaled, np.float32)

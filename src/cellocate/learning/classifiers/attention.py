@@ -54,7 +54,7 @@ class Attention(Classifier):
         self,
         encoder: str = esm.ESM2_150M.name,
         layers: tuple[int, ...] | int | None = None,
-        epochs: int = 8,
+        epochs: int = 4,
         seed: int = 0,
         device: str = "cpu",
         weights: PathLike | None = None,
