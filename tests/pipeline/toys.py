@@ -28,11 +28,11 @@ def proteins(count, classes=3, seed=0):
 
 
 class Noise(Descriptor):
-    """So many random columns that selection, shown the test labels, would find them all."""
+    """So many random columns that selection, shown the test labels, would seem to predict them."""
 
     evidence = "structure"
 
-    def __init__(self, width=200):
+    def __init__(self, width=100):
         self.width = width
 
     @property

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cellocate.cli import features, fetch, predict
+from cellocate.cli import evaluate, features, fetch, predict, serve, train
 from cellocate.cli.progress import say
 from cellocate.errors import CellocateError
 
@@ -20,6 +20,9 @@ app = typer.Typer(
 
 app.command()(predict.predict)
 app.command()(features.features)
+app.command()(train.train)
+app.command()(evaluate.evaluate)
+app.command()(serve.serve)
 app.command()(fetch.fetch)
 
 

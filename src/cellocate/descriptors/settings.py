@@ -10,7 +10,7 @@ from contextlib import suppress
 from numbers import Integral, Real
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Union, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Union, cast, get_args, get_origin
 
 from cellocate.errors import InputError
 
@@ -76,7 +76,8 @@ def configure(
 
 def require(name: str, value: Any, kind: type[float], low: float, high: float) -> None:
     """Raise InputError unless `value` is an `int`, or any number, from `low` to `high`."""
-    if not (isinstance(value, Integral if kind is int else Real) and low <= value <= high):
+    is_number = isinstance(value, Integral if kind is int else Real)
+    if not is_number or not low <= cast(float, value) <= high:
         expected = f"a {'whole ' if kind is int else ''}number from {low:,} to {high:,}"
         raise InputError(f"{name} must be {expected}, not {value!r}")
 

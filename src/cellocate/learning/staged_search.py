@@ -36,7 +36,7 @@ class Space(NamedTuple):
 
     k: Sequence[float] = PAPER_K
     lags: Sequence[int] = range(2, 21)
-    omega: Sequence[float] = tuple(step / 20 for step in range(1, 20))
+    omega: Sequence[float] = tuple((np.arange(1, 20) / 20).tolist())
 
 
 PAPER_SPACE = Space()

@@ -31,7 +31,8 @@ _HYDROPHILICITY = (
     *(-0.5, -1.0, 3.0, 3.0, -2.5, 0.0, -0.5, -1.8, 3.0, -1.8),
     *(-1.3, 0.2, 0.0, 0.2, 3.0, 0.3, -0.4, -1.5, -3.4, -2.3),
 )
-_SCALES = np.array([(x - np.mean(x)) / np.std(x) for x in (_HYDROPHOBICITY, _HYDROPHILICITY)])
+_RAW = np.array([_HYDROPHOBICITY, _HYDROPHILICITY])
+_SCALES = (_RAW - _RAW.mean(1, keepdims=True)) / _RAW.std(1, keepdims=True)
 _LETTER_SCALES = _SCALES @ ROWS.T
 _SCALE_NAMES = ("hydrophobicity", "hydrophilicity")
 
