@@ -13,6 +13,7 @@ from cellocate.encoder import esm, weights
 from cellocate.encoder.summary import SUMMARY_WIDTH
 from cellocate.encoder.view import View
 from cellocate.encoder.windows import Windows
+from cellocate.io.accessions import SERVICES
 from cellocate.learning import model_file
 from cellocate.learning.calibration import Calibration
 from tests import tiny
@@ -22,6 +23,15 @@ def pytest_addoption(parser):
     parser.addoption(
         "--download", action="store_true", help="fetch the real encoders that are not cached"
     )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_live_services():
+    """Forbid look-ups, also in the processes that tests start. A test may name its own mock."""
+    with pytest.MonkeyPatch.context() as patch:
+        for variable in SERVICES:
+            patch.setenv(variable, "")
+        yield
 
 
 @pytest.fixture(scope="session")

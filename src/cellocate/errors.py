@@ -1,5 +1,8 @@
 """The errors a user can cause or mend. The command line prints them without a traceback."""
 
+import shlex
+import sys
+
 
 class CellocateError(Exception):
     """Base of every error that cellocate raises on purpose."""
@@ -29,4 +32,6 @@ class MissingExtraError(CellocateError, ImportError):
 
     def __str__(self) -> str:
         feature, extra = self.args
-        return f'{feature} needs an extra: run pip install ".[{extra}]" in the cellocate folder'
+        # This Python's pip finds cellocate installed, from wherever, and adds only the extra.
+        python = shlex.quote(sys.executable)
+        return f'{feature} needs an extra: run {python} -m pip install "cellocate[{extra}]"'

@@ -29,4 +29,4 @@ def test_without_the_extra(command, monkeypatch):
     monkeypatch.setitem(sys.modules, "fastapi", None)
     status, _, said = command("serve", "--port", 0)
     assert status == 1
-    assert 'pip install ".[web]"' in said
+    assert '-m pip install "cellocate[web]"' in said
