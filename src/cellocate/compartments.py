@@ -26,6 +26,10 @@ SIGNALS = {
     "gpi_anchor": "GPI-anchor",
 }
 
+ER_RETENTION = "er_retention"
+"""A motif such as KDEL, which is listed only where it counted towards calling an ER resident."""
+SIGNAL_NAMES = {**SIGNALS, ER_RETENTION: "ER retention motif"}
+
 # What a shipped model scores, in the order of its outputs.
 CLASSES = (*COMPARTMENTS, "membrane", *SIGNALS)
 LOCATIONS = slice(len(COMPARTMENTS))

@@ -4,7 +4,9 @@ import re
 
 _PROTEASE_SITES = "LVPRGS|ENLYFQ[GS]?|LEVLFQGP?|DDDDK|IEGR"  # thrombin, TEV, 3C, enterokinase, Xa
 _AFFINITY_TAGS = "H{5,}|WSHPQFEK|DYKDDDDK"  # His, Strep, FLAG
-_N_TERMINAL = re.compile(f"(?:.{{0,20}}?(?:{_AFFINITY_TAGS}))+(?:.{{0,25}}?(?:{_PROTEASE_SITES})H?)?")
+_N_TERMINAL = re.compile(
+    f"(?:.{{0,20}}?(?:{_AFFINITY_TAGS}))+(?:.{{0,25}}?(?:{_PROTEASE_SITES})H?)?"
+)
 _C_TERMINAL = re.compile(
     f"(?:(?:{_PROTEASE_SITES}).{{0,15}}|(?:KL)?(?:AAA)?LE|[GS]{{0,6}})(?:{_AFFINITY_TAGS}).{{0,20}}$"
 )

@@ -28,7 +28,8 @@ def test_the_table_has_the_documented_columns_and_a_row_a_record(predict, fasta)
     code, output, messages = predict(fasta)
     table = pd.read_csv(io.StringIO(output), sep="\t", converters={"id": str})
     first = ["id", "length", "locations", "signals", "membrane", "membrane_score"]
-    assert list(table) == [*first, "evidence", "source", *COMPARTMENTS, "note"]
+    then = ["er_resident", "er_resident_score", "evidence", "source"]
+    assert list(table) == [*first, *then, *COMPARTMENTS, "note"]
     assert table["id"].tolist() == ["'=1+1", "stop", "1e96"]
     assert table["locations"].isna().tolist() == [False, True, False]
     assert code == 0

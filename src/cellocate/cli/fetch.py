@@ -25,10 +25,13 @@ def fetch(model: options.Model = "fast", to: To = None) -> None:
     from cellocate.io.cache import cache_folder
     from cellocate.prediction import models
 
-    for head in models.load(model).heads:
-        checkpoint = head.view.checkpoint
+    views = models.views(models.load(model))
+    if not views:
+        say("this model needs no encoder")
+    for view in views:
+        checkpoint = view.checkpoint
         if to is None:
-            Encoder(checkpoint, head.view.layers)
+            Encoder(checkpoint, view.layers)
         else:
             weights.download(checkpoint, to)
         say(f"{checkpoint.name} is ready in {to or cache_folder()}")

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from cellocate.encoder.devices import torch_device
 from cellocate.encoder.esm import Checkpoint
 from cellocate.encoder.runtime import Encoder
+from cellocate.encoder.view import View
 from cellocate.encoder.weights import locate
 from cellocate.io.files import PathLike
 
@@ -33,3 +36,12 @@ def open_encoder(
     from cellocate.encoder.gpu import TorchEncoder
 
     return TorchEncoder(locate(checkpoint, folder), checkpoint, layers, chosen)
+
+
+_recent, _opening = lru_cache(maxsize=2)(open_encoder), Lock()
+
+
+def shared_encoder(view: View, weights: PathLike | None, device: str) -> Encoder | TorchEncoder:
+    """One copy for all threads, and for the many clones of an estimator that folds make."""
+    with _opening:
+        return _recent(view.checkpoint, view.layers, weights, device)

@@ -14,8 +14,7 @@ def read(file: File, chain: str | None = None) -> list[Protein]:
 
     Sequences are not yet checked, since fragments may have to be joined first.
     """
-    with file.open() as stream:
-        parsed = coordinates.parse(stream.read(), binary=file.suffix == ".bcif")
+    parsed = coordinates.parse(file.read(), binary=file.suffix == ".bcif")
     structure = parsed.structure
 
     def unusable(problem: str) -> list[Protein]:
@@ -39,5 +38,6 @@ def read(file: File, chain: str | None = None) -> list[Protein]:
             id = f"{file.stem}_{found.name}" if len(chains) > 1 else file.stem
             backbone, notes = provenance.backbone(found)
             notes += models + parsed.notes + found.notes
-            proteins.append(Protein(id, found.full_sequence, "", file.path, backbone, notes=notes))
+            fields = id, found.full_sequence, "", file.path, backbone
+            proteins.append(Protein(*fields, notes=notes, is_chain=True))
     return proteins

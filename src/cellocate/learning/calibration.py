@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 _CANDIDATE_THRESHOLDS = np.linspace(0.01, 0.99, 99)
 _CURVE_SMOOTHING = 5  # candidates; a rare class's curve is jagged, and its highest spike is luck
@@ -41,8 +41,21 @@ class Calibration:
 
     def probabilities(self, logits: NDArray[np.floating]) -> NDArray[np.float64]:
         """From shape (..., heads, classes) to (..., classes)."""
-        joined = (logits * self.weights).sum(-2) + self.intercepts
-        return np.asarray(np.exp(-np.logaddexp(0, -joined)))
+        return logistic((logits * self.weights).sum(-2) + self.intercepts)
+
+
+def logistic(logits: NDArray[np.floating]) -> NDArray[np.float64]:
+    return np.asarray(np.exp(-np.logaddexp(0, -logits)))
+
+
+def shifted(probabilities: NDArray[np.float64], logits: ArrayLike) -> NDArray[np.float64]:
+    """The probabilities whose log odds are higher by `logits`.
+
+    >>> shifted(np.array([0, 0.5, 1]), np.log(3)).round(2).tolist()
+    [0.0, 0.75, 1.0]
+    """
+    raised = probabilities * np.exp(logits)
+    return np.asarray(raised / (raised + (1 - probabilities)))
 
 
 def at_least_one(

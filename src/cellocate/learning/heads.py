@@ -1,15 +1,13 @@
-"""Run an attention head, and its encoder, on one sequence. Needs no PyTorch."""
+"""Run an attention head on one sequence. Needs no PyTorch."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cellocate.encoder.runtime import Encoder, open_session
+from cellocate.encoder.runtime import open_session
 from cellocate.encoder.summary import summarize
 from cellocate.encoder.view import View, terminal_distances
 from cellocate.errors import ModelError
@@ -31,31 +29,20 @@ class Reading(NamedTuple):
 
 
 class RunnableHead:
-    """A head's ONNX graph with the encoder of its view. Safe to call from several threads.
+    """A head's ONNX graph. Safe to call from several threads."""
 
-    `embed`, from an excerpt to its states, stands in for the encoder, which is then not loaded.
-    """
-
-    def __init__(
-        self,
-        view: View,
-        graph: bytes,
-        weights: Path | None = None,
-        *,
-        embed: Callable[[str], NDArray[np.float32]] | None = None,
-    ) -> None:
+    def __init__(self, view: View, graph: bytes) -> None:
         self.view = view
         try:
             self._session = open_session(graph)
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise ModelError(f"the model's network does not load ({error})") from error
-        self._embed = embed or Encoder(view.checkpoint, view.layers, weights).embed
 
-    def read(self, sequence: str, states: NDArray[np.float32] | None = None) -> Reading:
-        """`states`, if the caller has them already, are those of `view.excerpt(sequence)`."""
-        excerpt, positions = self.view.excerpt(sequence)
+    def read(self, sequence: str, states: NDArray[np.float32]) -> Reading:
+        """`states` are those of `view.excerpt(sequence)`."""
+        positions = self.view.windows.positions(sequence)
         inputs = {
-            "states": self._embed(excerpt) if states is None else states,
+            "states": states,
             "distances": terminal_distances(positions, len(sequence)),
             "summary": summarize(sequence),
         }
@@ -63,4 +50,4 @@ class RunnableHead:
             logits, attention, residue_logits = self._session.run(None, inputs)
         except Exception as error:
             raise ModelError(f"the model's network does not fit its encoder ({error})") from error
-        return Reading(logits, attention, residue_logits, positions, inputs["states"])
+        return Reading(logits, attention, residue_logits, positions, states)

@@ -18,6 +18,9 @@ from cellocate.io.files import PathLike
 from cellocate.io.output import open_output
 from cellocate.learning import stored
 from cellocate.learning.calibration import Calibration
+from cellocate.learning.chain_fusion import ChainFusion
+from cellocate.learning.residents import Residents
+from cellocate.learning.ridge import Ridge
 
 if TYPE_CHECKING:
     from cellocate.learning.localizer import Localizer
@@ -46,6 +49,8 @@ class Model:
     calibration: Calibration
     shortest: int
     """The length of the shortest whole protein it was trained on."""
+    residents: Residents | None = None
+    chains: ChainFusion | None = None
 
 
 def save(model: Model | Localizer, path: PathLike) -> None:
@@ -87,6 +92,8 @@ def _describe(model: Model, files: dict[str, bytes]) -> dict[str, Any]:
             for name, head in graphs.items()
         ],
         "calibration": {name: x.tolist() for name, x in asdict(model.calibration).items()},
+        "residents": model.residents and stored.dump(asdict(model.residents), files),
+        "chains": model.chains and stored.dump(asdict(model.chains), files),
     }
 
 
@@ -134,7 +141,27 @@ def _model(description: Any, archive: ZipFile) -> Model:
     shapes = calibration.weights.shape, calibration.intercepts.shape, calibration.thresholds.shape
     if shapes != ((len(heads), count), (count,), (count,)):
         raise ValueError("its calibration does not fit its heads and classes")
-    return Model(classes, heads, calibration, int(description["shortest"]))
+    # Version 1 has neither.
+    residents, chains = (
+        stored.restore(description.get(name), archive.read) for name in ("residents", "chains")
+    )
+    shortest = int(description["shortest"])
+    return Model(
+        classes,
+        heads,
+        calibration,
+        shortest,
+        residents and Residents(**residents),
+        chains and _chain_fusion(**chains),
+    )
+
+
+def _chain_fusion(
+    family: Any, structure: Any, with_structure: Any, without_structure: Any, whole_weight: float
+) -> ChainFusion:
+    ridges = Ridge(**family), Ridge(**structure)
+    calibrations = Calibration(**with_structure), Calibration(**without_structure)
+    return ChainFusion(*ridges, *calibrations, whole_weight)
 
 
 def _view(head: Any) -> View:

@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cellocate.descriptors.memo import recall
-from cellocate.descriptors.sequence.embedding import _encoder, _opening
-from cellocate.encoder.engines import GPU_BATCH
+from cellocate.encoder.engines import GPU_BATCH, shared_encoder
 from cellocate.encoder.view import View
 from cellocate.io.files import PathLike
 from cellocate.parallel import batched, map_ordered
@@ -34,10 +32,7 @@ class States:
             yield from batch
 
     def embed(self, excerpts: Sequence[str]) -> list[NDArray[np.float32]]:
-        folder = None if self.weights is None else Path(self.weights)
-        with _opening:
-            encoder = _encoder(self.view.checkpoint, self.view.layers, folder, self.device)
-        return encoder.embed_many(excerpts)
+        return shared_encoder(self.view, self.weights, self.device).embed_many(excerpts)
 
     def _recall(self, excerpts: list[str]) -> list[NDArray[np.float16]]:
         embedded = cache(partial(self.embed, excerpts))

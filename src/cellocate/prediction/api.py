@@ -18,7 +18,7 @@ from cellocate.errors import InputError
 from cellocate.io.files import PathLike
 from cellocate.io.inputs import from_text, note_duplicates, read
 from cellocate.io.tables import Row, to_frame
-from cellocate.prediction.predictor import Predictor, columns
+from cellocate.prediction.predictor import Predictor
 from cellocate.protein import Protein
 
 Input = PathLike | Protein | Mapping[str, str] | Iterable[PathLike | Protein]
@@ -68,7 +68,7 @@ def predict(
             rows += batch
             if progress:
                 progress(len(batch))
-    return to_frame(rows, columns(with_reference=reference is not None))
+    return to_frame(rows, predictor.columns)
 
 
 def _proteins(inputs: Iterable[Input], chain: str | None) -> Iterator[Protein]:

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Generator, Iterable, Sequence
-from itertools import compress
-from pathlib import Path
-from typing import Any
-
-import numpy as np
+from copy import copy
+from typing import TYPE_CHECKING, Self
 
 from cellocate import organisms
-from cellocate.compartments import CLASSES, COMPARTMENTS, LOCATIONS, SIGNALS
+from cellocate.encoder.engines import GPU_BATCH
 from cellocate.errors import InputError
 from cellocate.io.files import PathLike
 from cellocate.io.tables import Columns, Kind, Row
-from cellocate.learning.calibration import at_least_one
+from cellocate.learning.model_file import Model
 from cellocate.parallel import batched, map_ordered
-from cellocate.prediction import models, signals
-from cellocate.prediction.scoring import Scorer
+from cellocate.prediction import Computed, models
+from cellocate.prediction.shipped import Shipped
 from cellocate.protein import Protein
+
+if TYPE_CHECKING:
+    from cellocate.prediction.trained import Trained
 
 BATCH_SIZE = 2  # a protein takes far longer than handing it over, and small batches end evenly
 
@@ -29,22 +30,18 @@ _REFERENCE_COLUMNS = {
 }
 
 
-def columns(*, with_reference: bool = False) -> Columns:
+def columns(
+    caller: type[Shipped] | Shipped | Trained = Shipped, *, with_reference: bool = False
+) -> Columns:
     """The columns of a table of predictions."""
     return {
         "id": Kind.TEXT,
         "length": Kind.INTEGER,
         "locations": Kind.TEXTS,
-        "signals": Kind.TEXTS,
-        "membrane": Kind.BOOLEAN,
-        "membrane_score": Kind.FLOAT,
-        "evidence": Kind.TEXT,
-        "source": Kind.TEXT,
-        **dict.fromkeys(COMPARTMENTS, Kind.FLOAT),
+        **caller.columns,
         **(_REFERENCE_COLUMNS if with_reference else {}),
         "note": Kind.TEXT,
-        "signal_ranges": Kind.RANGES,
-        "importance": Kind.FLOATS,
+        **caller.nested_columns,
     }
 
 
@@ -58,13 +55,12 @@ class Predictor:
         organism: str | None = None,
         reference: PathLike | None = None,
         reference_labels: PathLike | None = None,
+        tables: Sequence[PathLike] = (),
         weights: PathLike | None = None,
+        device: str = "cpu",
     ) -> None:
-        if organism is not None and organism.lower() not in list(organisms.Organism):
-            choices = ", ".join(organisms.Organism)
-            raise InputError(f"unknown organism {organism!r}: choose from {choices}")
-        self._organism = organisms.Organism(organism.lower()) if organism else None
-        self._model = models.load(model)
+        self._organism = _organism(organism)
+        loaded = models.load(model, device=device, weights=weights)
         self._reference = None
         if reference is not None:
             from cellocate.prediction.reference import Reference
@@ -72,65 +68,80 @@ class Predictor:
             self._reference = Reference.load(reference, reference_labels)
         elif reference_labels is not None:
             raise InputError("reference labels were given, but no reference proteins")
+        self._caller: Shipped | Trained
+        if not isinstance(loaded, Model):
+            from cellocate.prediction import trained
+
+            self._caller = trained.Trained(loaded, tables)
+        elif tables:
+            raise InputError("--table is only for a model that was trained with one")
+        else:
+            self._caller = Shipped(loaded, weights, device)
         self.warnings = self._reference.warnings if self._reference else ()
-        self._scorer = Scorer(self._model, None if weights is None else Path(weights))
+        self.columns = columns(self._caller, with_reference=reference is not None)
+        self.classes = self._caller.classes
+        """The columns that `locations` is chosen from."""
+        self.thresholds = self._caller.thresholds
+        self.reads_profiles = self._caller.reads_profiles
+        self.batch_size = BATCH_SIZE if device.lower() == "cpu" else GPU_BATCH
+
+    def for_organism(self, organism: str | None) -> Self:
+        """The same loaded model with another `organism`."""
+        other = copy(self)
+        other._organism = _organism(organism)
+        return other
 
     def rows(
         self, proteins: Iterable[Protein], *, cpus: int | None = None
     ) -> Generator[list[Row], None, None]:
         """Yield batches of rows in input order, reading only a few batches ahead."""
-        return map_ordered(self.predict_batch, batched(proteins, BATCH_SIZE), cpus=cpus)
+        return map_ordered(self.predict_batch, batched(proteins, self.batch_size), cpus=cpus)
 
     def predict_batch(self, proteins: Sequence[Protein]) -> list[Row]:
-        """The unit of work. A row depends on its own protein alone."""
-        return [self._row(protein) for protein in proteins]
+        """A row depends on its own protein alone."""
+        return list(map(self.row, proteins, self.compute(proteins)))
 
-    def _row(self, protein: Protein) -> Row:
+    def key(self, protein: Protein) -> bytes:
+        """A digest of all that `compute` reads of a protein."""
+        named = protein.id if self._caller.reads_ids else ""
+        digest = hashlib.sha256(repr((named, protein.sequence, protein.problem)).encode())
+        if protein.profile is not None:
+            digest.update(protein.profile.tobytes())
+        if (backbone := protein.backbone) is not None and self._caller.reads_structure(protein):
+            digest.update(repr((protein.is_chain, backbone.residues, backbone.origin)).encode())
+            for array in (backbone.atoms, backbone.confidence, backbone.positions):
+                digest.update(b"-" if array is None else array.tobytes())
+        return digest.digest()
+
+    def compute(self, proteins: Sequence[Protein]) -> list[Computed]:
+        """The costly part of each protein's row; empty for a record that cannot be used."""
+        usable = [index for index, protein in enumerate(proteins) if self._caller.usable(protein)]
+        found = self._caller.compute([proteins[index] for index in usable])
+        results: list[Computed] = [{} for _ in proteins]
+        for index, computed in zip(usable, found, strict=True):
+            results[index] = computed
+            if self._reference and (hit := self._reference.closest(proteins[index].sequence)):
+                computed["reference"] = hit.id, hit.identity, hit.locations
+        return results
+
+    def row(self, protein: Protein, computed: Computed) -> Row:
+        """The whole row, from what `compute` gave for this protein or one with the same `key`."""
         row = {"id": protein.id, "source": protein.source}
-        if protein.problem:
+        if not computed:
             return row | {"note": "; ".join((protein.problem, *protein.notes))}
-        origin = organisms.from_header(protein.description)
-        notes = list(protein.notes)
-        if len(protein.sequence) < (shortest := self._model.shortest):
-            notes.append(f"looks partial: shorter than any training protein ({shortest} residues)")
-        if isinstance(origin, organisms.NonEukaryote):
-            notes.append(f"from a {origin}: the model knows only eukaryotes")
+        values, notes = self._caller.call(protein, computed, self._organism)
+        if not values:
+            return row | {"note": "; ".join((*notes, *protein.notes))}
         return {
             **row,
-            "length": len(protein.sequence),
-            "evidence": "sequence",
-            **self._calls(protein.sequence, organisms.impossible(self._organism or origin)),
-            **self._homologue(protein.sequence),
-            "note": "; ".join(notes),
+            "length": len(protein.sequence) or None,
+            **values,
+            **dict(zip(_REFERENCE_COLUMNS, computed.get("reference", ()), strict=False)),
+            "note": "; ".join((*protein.notes, *notes)),
         }
 
-    def _calls(self, sequence: str, impossible: frozenset[str]) -> dict[str, Any]:
-        scores = self._scorer.score(sequence)
-        possible = [name not in impossible for name in CLASSES]
-        probabilities = np.where(possible, scores.probabilities, 0)
-        thresholds = self._model.calibration.thresholds
-        probability = dict(zip(CLASSES, probabilities.tolist(), strict=True))
-        called = set(compress(CLASSES, probabilities >= thresholds))
-        located = at_least_one(probabilities[LOCATIONS], thresholds[LOCATIONS])
-        ranges = []
-        for signal, logits in zip(SIGNALS, scores.residue_logits.T, strict=True):
-            if signal in called:
-                start, end = signals.locate(signal, logits)
-                score = probability[signal]
-                ranges.append({"signal": signal, "start": start, "end": end, "score": score})
-        importance = scores.importance.astype(object)
-        importance[np.isnan(scores.importance)] = None
-        return {
-            "locations": sorted(compress(COMPARTMENTS, located), key=lambda x: -probability[x]),
-            "signals": [found["signal"] for found in ranges],
-            "membrane": "membrane" in called,
-            "membrane_score": probability["membrane"],
-            **{name: probability[name] for name in COMPARTMENTS},
-            "signal_ranges": ranges,
-            "importance": importance.tolist(),
-        }
 
-    def _homologue(self, sequence: str) -> dict[str, Any]:
-        if self._reference is None or (hit := self._reference.closest(sequence)) is None:
-            return {}
-        return dict(zip(_REFERENCE_COLUMNS, (hit.id, hit.identity, hit.locations), strict=True))
+def _organism(name: str | None) -> organisms.Organism | None:
+    if name is not None and name.lower() not in list(organisms.Organism):
+        raise InputError(f"unknown organism {name!r}: choose from {', '.join(organisms.Organism)}")
+    return organisms.Organism(name.lower()) if name else None

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cellocate.compartments import COMPARTMENTS, SIGNALS
+from cellocate.compartments import COMPARTMENTS, SIGNAL_NAMES
 from cellocate.io.tables.base import Columns, Kind, Row, flat
 from cellocate.io.tables.delimited import cell
 from cellocate.protein import AMINO_ACIDS, Protein
@@ -16,7 +16,7 @@ from cellocate.scans import HELIX_LENGTH, HYDROPATHY
 
 MAX_DESCRIPTION = 300  # characters; NCBI joins the headers of identical sequences into one
 
-_LABELS = {"er_retention": "ER retention motif", **COMPARTMENTS, **SIGNALS}
+_LABELS = COMPARTMENTS | SIGNAL_NAMES
 
 
 class Limits(NamedTuple):

@@ -1,8 +1,7 @@
 """A language model's view of a sequence."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
-from threading import Lock
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from cellocate.descriptors.base import Description, Descriptor, as_proteins
 from cellocate.descriptors.memo import recall
 from cellocate.encoder import esm
-from cellocate.encoder.engines import GPU_BATCH, open_encoder
+from cellocate.encoder.engines import GPU_BATCH, shared_encoder
 from cellocate.encoder.view import View
 from cellocate.encoder.windows import Windows
 from cellocate.errors import InputError
@@ -22,9 +21,6 @@ from cellocate.protein import Protein
 # The layers that locate best for their cost; the last two pairs are the shipped models'.
 LAYERS = {esm.ESM2_35M: (7, 12), esm.ESM2_150M: (6, 10), esm.ESM2_650M: (24, 33)}
 POOLS = {"mean": slice(None), "start": slice(30), "end": slice(-6, None)}
-
-_encoder = lru_cache(maxsize=2)(open_encoder)
-_opening = Lock()
 
 
 class Embedding(Descriptor):
@@ -108,9 +104,7 @@ class Embedding(Descriptor):
 
         @cache
         def pooled() -> NDArray[np.float16]:
-            with _opening:
-                encoder = _encoder(view.checkpoint, view.layers, self.weights, self.device)
-            each = encoder.embed_many(excerpts)
+            each = shared_encoder(view, self.weights, self.device).embed_many(excerpts)
             # Half precision is finer than the int8 encoder, and halves the cache.
             return np.array([[x[part].mean(0) for part in POOLS.values()] for x in each], np.half)
 

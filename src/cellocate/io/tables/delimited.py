@@ -75,7 +75,7 @@ class DeepLocWriter(CsvWriter):
             {
                 "Protein_ID": row["id"],
                 "Localizations": [COMPARTMENTS[name] for name in row.get("locations") or ()],
-                "Signals": [SIGNALS[name] for name in row.get("signals") or ()],
+                "Signals": [SIGNALS[name] for name in row.get("signals") or () if name in SIGNALS],
                 **{theirs: row.get(ours) for ours, theirs in COMPARTMENTS.items()},
             }
             for row in rows

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import BinaryIO
 from urllib.parse import quote
 
-from cellocate.compartments import SIGNALS
+from cellocate.compartments import SIGNAL_NAMES
 from cellocate.errors import InputError
 from cellocate.io.tables.base import FLOAT, Columns, Row, Writer, encode
 
@@ -19,6 +19,7 @@ TYPES = {
     "nuclear_export": "nuclear_export_signal",
     "peroxisomal_targeting": "peptide_localization_signal",
     "gpi_anchor": "cleaved_for_gpi_anchor_region",
+    "er_retention": "peptide_localization_signal",
 }
 
 
@@ -37,5 +38,6 @@ class Gff3Writer(Writer):
                 signal = found["signal"]
                 self._put(
                     f"{seqid}\tcellocate\t{TYPES[signal]}\t{found['start']}\t{found['end']}\t"
-                    f"{FLOAT % found['score']}\t.\t.\tName={SIGNALS[signal]};signal={signal}\n"
+                    f"{FLOAT % found['score']}\t.\t.\t"
+                    f"Name={SIGNAL_NAMES[signal]};signal={signal}\n"
                 )

@@ -67,12 +67,15 @@ class TerminalWriter(Writer):
             return []
         match name:
             case "locations":
-                return [f"{_spaced(place)} {values[place]:.2f}" for place in value]
+                places = [f"{_spaced(place)} {values[place]:.2f}" for place in value]
+                if values.get("er_resident") is True:
+                    places.append(f"ER lumen resident {values['er_resident_score']:.2f}")
+                return places
             case "signals":
                 return [_spaced(signal) for signal in value]
             case "reference_id":
-                places = map(_spaced, values["reference_locations"])
-                return [f"{value} {values['reference_identity']:.0%}", *places]
+                theirs = map(_spaced, values["reference_locations"])
+                return [f"{value} {values['reference_identity']:.0%}", *theirs]
             case "note":
                 return [f"({self._notes.setdefault(value, len(self._notes) + 1)})"]
         return [cell(value, self._kind(name))]

@@ -98,15 +98,18 @@ class Attention(Classifier):
         self.calibration_ = _calibrate(logits, targets)
         return self._probabilities(logits)
 
+    @property
+    def view(self) -> View:
+        """What the fitted head reads."""
+        return _view(esm.stored_checkpoint(*self.encoder_), self.layers_)
+
     def _like_training(self, X: Any) -> Any:
         check_is_fitted(self, "inner_scores_")
         return _sequences(X)
 
     def _score(self, sequences: Any) -> Floats:
-        states = States(
-            _view(esm.stored_checkpoint(*self.encoder_), self.layers_), self.weights, self.device
-        )
-        head = _head(states, self.graph_)
+        states = States(self.view, self.weights, self.device)
+        head = _head(states.view, self.graph_)
         logits = np.empty((len(sequences), len(self.classes_)))
         for row, sequence, own in zip(logits, sequences, states.of(sequences), strict=True):
             found = head.read(sequence, own.astype(np.float32)).logits
@@ -162,6 +165,4 @@ def _calibrate(logits: Floats, targets: Targets) -> Floats:
     return fitted
 
 
-@lru_cache(maxsize=2)
-def _head(states: States, graph: bytes) -> RunnableHead:
-    return RunnableHead(states.view, graph, embed=lambda x: states.embed([x])[0])
+_head = lru_cache(maxsize=2)(RunnableHead)
