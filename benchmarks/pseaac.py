@@ -85,7 +85,7 @@ def jackknife(table: pd.DataFrame) -> None:
                 (decisions[row, member],) = machine(rows[rows != row]).decision_function(
                     matrix[[row]]
                 )
-        return Votes.count(decisions)
+        return Votes.of(decisions)
 
     runs = {"scikit-learn, refitting": timed(refit)}
     runs["cellocate"] = timed(lambda: svm.jackknife(matrix, truth))

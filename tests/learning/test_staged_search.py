@@ -11,7 +11,7 @@ from cellocate.descriptors.sequence.pseaac import PseAAC
 from cellocate.descriptors.settings import apply_settings, parse_settings
 from cellocate.errors import InputError
 from cellocate.evaluation.presets import preset
-from cellocate.learning import staged_search
+from cellocate.learning import model_file, staged_search
 from cellocate.learning.classifiers.base import make_splits
 from cellocate.learning.classifiers.voting_svm import VotingSVM
 from cellocate.learning.staged_search import PAPER_SPACE, Space, mean_by_k, search
@@ -74,10 +74,25 @@ def test_the_finalists_are_the_first_stages_best_on_the_whole_grid(exhaustive, m
     assert sum(shares) == pytest.approx(1)
 
 
-def test_a_single_value_does_not_stop_the_search_of_a_parameter():
-    found = run(classifier=VotingSVM(c=0.123, gamma=(2, 3), w=(1, 2)), space=Space([8], [1], [0.5]))
-    assert found.classifier["c"] != 0.123
-    assert found.classifier["gamma"] in (2, 3)
+def test_set_values_replace_a_grid_and_those_of_a_preset_do_not(command, tmp_path):
+    rows = (f"{p.id},{p.sequence},{label}\n" for p, label in zip(PROTEINS, LABELS, strict=True))
+    (labels := tmp_path / "labels.csv").write_text("id,sequence,location\n" + "".join(rows))
+    options = ("train", "--labels", labels, "--preset", "miao2019", "--search", "staged")
+    options += ("--no-cache", "-o", tmp_path / "model", "--set", "pseaac.omega=0.05")
+    settings = ("pseaac.k=0,8", "pseaac.lambda=1", "voting-svm.c=12.3", "voting-svm.w=1")
+    code, _, said = command(*options, *(f"--set={x}" for x in settings))
+    assert code == 0, said
+    model = model_file.load(tmp_path / "model")
+    ((_, svm),) = model.members_
+    assert model.descriptors_["pseaac"].get_params() == PseAAC(8, 1, 0.05).get_params()
+    assert (svm.c_, svm.w_) == (12.3, 1)
+    assert svm.gamma_ != 0.01
+    assert (model.predict(PROTEINS) == LABELS).mean() > 0.9
+
+    for mistake, message in {"lambda=2,2.5": "not 2.5", "k=,": "one or more"}.items():
+        code, _, said = command(*options, "--set", f"pseaac.{mistake}")
+        assert code != 0
+        assert message in said
 
 
 def test_proteins_too_short_for_every_setting_are_left_out(exhaustive):

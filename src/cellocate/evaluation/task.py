@@ -22,6 +22,7 @@ from cellocate.io.cache import cache_folder
 from cellocate.io.files import PathLike
 from cellocate.io.labels import LOCATION_HEADINGS
 from cellocate.learning.localizer import Localizer
+from cellocate.learning.staged_search import Space
 from cellocate.learning.workbench import MULTI_KERNEL, make_classifier
 from cellocate.protein import Protein
 
@@ -117,8 +118,13 @@ class Task:
         for part in descriptors.values():
             part.set_params(**dict.fromkeys(part.get_params().keys() & {"seed"}, self.seed))
         inherited = {x: v for x, v in parse_settings(preset.settings).items() if x in parts}
+        own, space = parse_settings(self.settings), None
+        if self.search:  # it chooses what a preset would fix, from any values that are set
+            given = own.get("pseaac", {})
+            inherited, space = {}, {x: given.pop(x) for x in Space._fields if x in given}
+            Space.of(space)
         apply_settings(inherited, parts)
-        apply_settings(parse_settings(self.settings), parts)
+        apply_settings(own, parts)
         if (positive := getattr(classifiers[kind], "positive", None)) is not None:
             classifiers[kind].set_params(positive=str(positive))  # a class named 1 is text
         configure(parts, device=self.device, weights=self.weights)
@@ -130,6 +136,7 @@ class Task:
             select=self._selected(descriptors),
             kernels=classifiers.get(MULTI_KERNEL),
             search=self.search,
+            space=space,
             seed=self.seed,
             cpus=self.cpus,
         )

@@ -45,7 +45,7 @@ class Localizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     `descriptors` are names, or instances by name; `classifier` is a name or an instance. `fusion`
     is by default a weighted vote, and `kernels` is the `MultiKernelSVM` of "multi-kernel". `select`
     names the descriptors that go through stepwise selection. `search`, "staged" or "exhaustive",
-    tunes pseaac together with voting-svm.
+    tunes pseaac together with voting-svm; `space` gives it other values of k, lags or omega to try.
 
     Everything is tuned on inner folds, for each of which whatever reads labels is fitted anew.
     Where a protein lacks a descriptor, that descriptor abstains from a vote, and takes the training
@@ -73,6 +73,7 @@ class Localizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         select: Sequence[str] | None = None,
         kernels: Classifier | None = None,
         search: str | None = None,
+        space: dict[str, Any] | None = None,
         inner_folds: int = INNER_FOLDS,
         seed: int = 0,
         cpus: int | None = None,
@@ -83,6 +84,7 @@ class Localizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.select = select
         self.kernels = kernels
         self.search = search
+        self.space = space
         self.inner_folds = inner_folds
         self.seed = seed
         self.cpus = cpus
@@ -112,7 +114,7 @@ class Localizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if name == "svm":
             classifiers[MULTI_KERNEL] = self.kernels or make_classifier(MULTI_KERNEL, self.seed)
         select = SELECTED if self.select is None else self.select
-        options = self.search, self.inner_folds, self.seed, self.cpus
+        options = self.search, self.inner_folds, self.seed, self.cpus, self.space
         return design, Kit(descriptors, classifiers, select, *options)
 
     def fit(

@@ -1,16 +1,16 @@
 """Choose the parameters of `pseaac` and the voting SVM together, on inner folds."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from cellocate.descriptors.base import as_proteins
-from cellocate.descriptors.sequence.pseaac import PAPER_K, PseAAC, combine, terms
+from cellocate.descriptors.sequence.pseaac import PAPER_K, PseAAC, check_parameters, combine, terms
 from cellocate.errors import InputError
 from cellocate.learning.classifiers import ensemble, voting_svm
 from cellocate.learning.classifiers.base import Floats, make_splits
@@ -28,7 +28,7 @@ Trial: TypeAlias = dict[str, float]
 _Grids: TypeAlias = dict[str, list[float]]
 
 # In the order of the axes of `out_of_fold_scores`.
-_SVM_GRIDS = {"gamma": voting_svm.GAMMAS, "w": voting_svm.RATIOS, "c": voting_svm.COSTS}
+_SVM_GRIDS = ("gamma", "w", "c")
 
 
 class Space(NamedTuple):
@@ -37,6 +37,16 @@ class Space(NamedTuple):
     k: Sequence[float] = PAPER_K
     lags: Sequence[int] = range(2, 21)
     omega: Sequence[float] = tuple((np.arange(1, 20) / 20).tolist())
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "Space":
+        """The paper's, except where one value or several are `given`. Checks them."""
+        space = cls(**{name: tuple(np.ravel(np.array(x, object))) for name, x in given.items()})
+        if not all(space):
+            raise InputError("the search needs one or more values each of k, lambda and omega")
+        for setting in product(*space):
+            check_parameters(*setting)
+        return space
 
 
 PAPER_SPACE = Space()
@@ -86,9 +96,9 @@ def search(
     """Find the setting of the best MCC over five folds that keep `groups` whole.
 
     Every setting of `space` is tried at one neutral SVM setting, and the best ten on the whole grid
-    of c, γ and w; `exhaustive` tries all on the whole grid. Where `classifier` lists several values
-    of a parameter, they replace its grid. Give this training proteins only. Those too short for the
-    greatest λ are left out. The amounts that `progress` is called with sum to 1.
+    of c, γ and w that `classifier` holds; `exhaustive` tries all on the whole grid. Give this
+    training proteins only. Those too short for the greatest λ are left out. The amounts that
+    `progress` is called with sum to 1.
     """
     proteins = as_proteins(proteins)
     usable = np.array([not p.problem and len(p.sequence) > max(space.lags) for p in proteins], bool)
@@ -129,7 +139,7 @@ def search(
         return trials
 
     settings = [dict(zip(Space._fields, values, strict=True)) for values in product(*space)]
-    whole = _whole_grids(classifier)
+    whole = {name: grid(name, getattr(classifier, name)).tolist() for name in _SVM_GRIDS}
     with threadpool_limits(1):  # settings are the unit of parallel work
         if exhaustive:
             return Search(trials := stage(settings, whole, 1), trials)
@@ -158,11 +168,6 @@ def _neutral_svm(matrix: Floats, standardize: bool) -> _Grids:
     """A kernel as wide as the data, so that no setting wins by the scale of its values alone."""
     spread = matrix.shape[1] if standardize else float(matrix.var(0).sum())
     return {"gamma": [1 / max(spread, 1e-9)], "w": [1.0], "c": [1.0]}
-
-
-def _whole_grids(classifier: VotingSVM) -> _Grids:
-    given = {name: grid(name, getattr(classifier, name)).tolist() for name in _SVM_GRIDS}
-    return {name: x if len(x) > 1 else list(_SVM_GRIDS[name]) for name, x in given.items()}
 
 
 def _best_svm(scores: Floats, positive: NDArray[np.bool_], grids: _Grids) -> Trial:

@@ -47,6 +47,8 @@ class Kit:
     inner_folds: int = INNER_FOLDS
     seed: int = 0
     cpus: int | None = 1
+    space: Mapping[str, Any] | None = None
+    """Values of k, lags or omega that the search tries in place of the paper's."""
 
 
 class Member(NamedTuple):
@@ -137,7 +139,7 @@ class Workbench:
 
 def _searched(kit: Kit, training: Training) -> tuple[Kit, Search]:
     """The kit with the parameters of pseaac and voting-svm that do best on inner folds."""
-    from cellocate.learning.staged_search import search
+    from cellocate.learning.staged_search import Space, search
 
     descriptor, classifier = clone(kit.descriptors["pseaac"]), clone(kit.classifiers["voting-svm"])
     found = search(
@@ -147,6 +149,7 @@ def _searched(kit: Kit, training: Training) -> tuple[Kit, Search]:
         descriptor=descriptor,
         classifier=classifier,
         exhaustive=kit.search == "exhaustive",
+        space=Space.of(kit.space or {}),
         cpus=kit.cpus,
     )
     descriptors = {"pseaac": descriptor.set_params(**found.descriptor)}

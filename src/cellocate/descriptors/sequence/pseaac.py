@@ -87,14 +87,18 @@ class PseAAC(Descriptor):
         return Description(values, (note,))
 
     def _check(self) -> None:
-        require("pseaac.k", self.k, float, 0, MAX_K)
-        require("pseaac.lambda", self.lags, int, 0, MAX_LAGS)
-        require("pseaac.omega", self.omega, float, 0, 1)
+        check_parameters(self.k, self.lags, self.omega)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
         return tags
+
+
+def check_parameters(k: float, lags: float, omega: float) -> None:
+    require("pseaac.k", k, float, 0, MAX_K)
+    require("pseaac.lambda", lags, int, 0, MAX_LAGS)
+    require("pseaac.omega", omega, float, 0, 1)
 
 
 def position_weights(length: int, k: float) -> Floats:
