@@ -4,38 +4,63 @@ from __future__ import annotations
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from cellocate.compartments import COMPARTMENTS
+from cellocate.descriptors.structure.environments import Environments
 from cellocate.io.inputs import read
+from cellocate.parallel import map_ordered
 from cellocate.search import Index
-from training import data
+from cellocate.tags import untagged
+from training import data, encoding
 
-INDEX_FILE = "index.tsv.gz"
 HPA_FILE = "hpa_testset.csv.gz"
 HOMOLOGOUS = 0.3  # identity
+STRADDLING = -1
+"""No head can be kept from such a cluster, so it is never scored."""
 
 
-def load(folder: Path, structures: Path, files: Path, dataset: data.Dataset) -> pd.DataFrame:
-    """The rows of the index that a head can be kept from, with `partition`, `protein` and labels.
+def load(folder: Path, index: Path, files: Path, dataset: data.Dataset, work: Path) -> pd.DataFrame:
+    """The rows of `index` that have a usable file, without HPA's proteins.
 
-    A cluster's partition is that of its members, and of their closest homologues, among the
-    sequence training set. Clusters that straddle partitions, and HPA proteins, are left out;
-    those that touch none are dealt out in turn.
+    Added to them: `partition`, `chain` (the file's sequence without tags), `environments`, and a
+    label for each compartment. An AlphaFold model's `full_sequence` becomes the file's.
     """
-    index = pd.read_csv(structures / INDEX_FILE, sep="\t", dtype={"id": str})
-    known = Index(dataset.sequences)
-    hits = [known.best(sequence) for sequence in index["full_sequence"]]
-    partitions = dataset.table["Partition"].to_numpy()
-    nearest = [partitions[hit.target] if hit and hit.identity >= HOMOLOGOUS else None for hit in hits]
-    touched = pd.concat((index["deeploc2_partition"], pd.Series(nearest, dtype=float)))
-    by_cluster = touched.groupby(pd.concat([index["cluster"]] * 2).to_numpy())
-    dealt = index["cluster"] % len(data.PARTITIONS)
-    index["partition"] = index["cluster"].map(by_cluster.max()).fillna(dealt).astype(int)
-    in_hpa = index["full_sequence"].isin(pd.read_csv(folder / HPA_FILE)["fasta"])
-    index = index[(index["cluster"].map(by_cluster.nunique()) <= 1) & ~in_hpa]
+    table = pd.read_csv(index, sep="\t", dtype={"id": str})
+    table["partition"] = _partitions(table, dataset, work)
+    table = table[~table["full_sequence"].isin(pd.read_csv(folder / HPA_FILE)["fasta"])]
 
-    listed = index["locations"].str.get_dummies("|")
-    labels = {ours: listed[theirs] == 1 for ours, theirs in COMPARTMENTS.items()}
-    proteins = list(read(*(files / f"{name}.pdb" for name in index["id"])))
-    return index.assign(protein=proteins, **labels).reset_index(drop=True)
+    proteins = list(read(*(files / f"{name}.pdb" for name in table["id"])))
+    listed = table["locations"].str.get_dummies("|")
+    table = table.assign(
+        chain=[protein.sequence[untagged(protein.sequence)] for protein in proteins],
+        environments=[Environments().describe(protein).values for protein in proteins],
+        **{ours: listed[theirs] == 1 for ours, theirs in COMPARTMENTS.items()},
+    )
+    table["full_sequence"] = table["full_sequence"].where(is_solved(table), table["chain"])
+    usable = table["environments"].notna() & np.array([not x.problem for x in proteins])
+    return table[usable].reset_index(drop=True)
+
+
+def is_solved(table: pd.DataFrame) -> pd.Series:
+    return table["kind"] == "experimental"
+
+
+def _partitions(table: pd.DataFrame, dataset: data.Dataset, work: Path) -> pd.Series:
+    """A cluster's is that of its members, and of their closest homologues, in the training set.
+
+    Clusters that touch none are dealt out in turn, and those that touch several are STRADDLING.
+    """
+    sequences = table["full_sequence"].tolist()
+    file = work / f"nearest-{encoding.fingerprint(sequences, dataset.digest)}.npy"
+    if not file.exists():
+        own = dataset.table["Partition"].to_numpy()
+        hits = map_ordered(Index(dataset.sequences).best, sequences, cpus=None)
+        nearest = [own[x.target] if x and x.identity >= HOMOLOGOUS else np.nan for x in hits]
+        with encoding.replacing(file) as draft:
+            np.save(draft, nearest)
+    touched = pd.concat((table["deeploc2_partition"], pd.Series(np.load(file))))
+    by_cluster = touched.groupby(np.tile(table["cluster"], 2))
+    placed = by_cluster.max().mask(by_cluster.nunique() > 1, STRADDLING)
+    return table["cluster"].map(placed).fillna(table["cluster"] % len(data.PARTITIONS)).astype(int)

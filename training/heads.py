@@ -8,6 +8,7 @@ four, which takes the ten heads that each leave two out.
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -64,27 +65,32 @@ class Heads:
             logits[:, rows] = self.logits(without(partition, partitions))[:, rows]
         return logits
 
-    def other_logits(
+    def other_out_of_fold(
         self, partitions: tuple[int, ...], sequences: tuple[str, ...]
     ) -> NDArray[np.float16]:
-        """That head's logits, shape (sequences, classes), for proteins of another set."""
+        """Logits of another set, shape (partitions, sequences, classes), without each in turn."""
+        return np.stack([self._other_logits(without(x, partitions), sequences) for x in partitions])
+
+    def mean_states(self, sequences: tuple[str, ...]) -> NDArray[np.float16]:
+        """Shape (sequences, width): the encoder's states, averaged over what it reads."""
+        name = f"means-{encoding.fingerprint(self.design.view, sequences)}.npy"
+        if not (file := self._work / name).exists():
+            examples = self._encoded(sequences)
+            each = examples.states.split(examples.counts.tolist())
+            means = torch.stack([states.float().mean(0) for states in each])
+            with encoding.replacing(file) as draft:
+                np.save(draft, means.half().cpu().numpy())
+        return np.load(file)
+
+    def _other_logits(
+        self, partitions: tuple[int, ...], sequences: tuple[str, ...]
+    ) -> NDArray[np.float16]:
         name = f"{_name(partitions)}-for-{encoding.fingerprint(sequences)}.npy"
         if not (file := self._folder / name).exists():
             head, examples = self._head(partitions).to(self._device), self._encoded(sequences)
             rows = torch.arange(len(sequences), device=self._device)
             with encoding.replacing(file) as draft:
                 np.save(draft, fitting.logits(head, examples, rows).half().cpu().numpy())
-        return np.load(file)
-
-    def mean_states(self, sequences: tuple[str, ...], part: slice = slice(None)) -> NDArray[np.float16]:
-        """Shape (sequences, width): the encoder's states, averaged over a part of what it reads."""
-        name = f"means-{encoding.fingerprint(self.design.view, sequences, part)}.npy"
-        if not (file := self._work / name).exists():
-            examples = self._encoded(sequences)
-            each = examples.states.split(examples.counts.tolist())
-            means = torch.stack([states[part].float().mean(0) for states in each])
-            with encoding.replacing(file) as draft:
-                np.save(draft, means.half().cpu().numpy())
         return np.load(file)
 
     def _head(self, partitions: tuple[int, ...]) -> AttentionHead:
@@ -116,6 +122,11 @@ class Heads:
         with encoding.replacing(file.with_suffix(".npz")) as draft:
             np.savez_compressed(draft, logits=logits.reshape(2, size, -1))
         return file
+
+
+def stacked_out_of_fold(stack: Sequence[Heads], partitions: tuple[int, ...]) -> NDArray[np.float32]:
+    """Shape (proteins, heads, classes): each design's `out_of_fold` logits of whole proteins."""
+    return np.stack([heads.out_of_fold(partitions)[0] for heads in stack], axis=1)
 
 
 def _name(partitions: tuple[int, ...]) -> str:

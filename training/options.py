@@ -13,6 +13,13 @@ def parser(description: str | None) -> ArgumentParser:
     return parser
 
 
+def with_chains(parser: ArgumentParser) -> ArgumentParser:
+    parser.add_argument("index", type=Path, help="the table of chains and their locations")
+    parser.add_argument("chains", type=Path, help="a folder with a PDB file for each of its rows")
+    parser.add_argument("--device", default="cpu", help="cpu or cuda")
+    return parser
+
+
 def fold_model(work: Path, name: str, left_out: int) -> Path:
     """Where training leaves the model that never saw one partition."""
     return work / f"{name}-without-{left_out}.cellocate"

@@ -8,15 +8,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from cellocate.compartments import CLASSES
 from cellocate.learning import model_file
 from cellocate.learning.calibration import Calibration
 from cellocate.prediction.models import SHIPPED_FOLDER, SUFFIX
 from training import data, options
 from training.designs import MODELS
-from training.heads import Design, Heads
+from training.heads import Design, Heads, stacked_out_of_fold
 
 
 def train(
@@ -37,7 +35,7 @@ def assemble(
 ) -> model_file.Model:
     """A model whose heads, calibration and thresholds have met no other partition."""
     rows = dataset.rows(partitions)
-    logits = np.stack([heads.out_of_fold(partitions)[0, rows] for heads in stack], axis=1)
+    logits = stacked_out_of_fold(stack, partitions)[rows]
     return model_file.Model(
         CLASSES,
         tuple(model_file.Head(heads.design.view, heads.graph(partitions)) for heads in stack),
