@@ -36,6 +36,7 @@ WIDTHS = {
     "surface": 42,
     "gauss": 31,
     "persistence": 34,
+    "environments": 241,
 }
 CHAINS = {
     "short": random_chain(12, seed=1),
@@ -94,7 +95,7 @@ def test_the_shortest_chain_has_values_and_a_shorter_one_a_note(descriptor):
 def test_a_bare_chain_loses_only_the_descriptors_that_need_what_it_lacks():
     chain = CHAINS["long"]
     assert empty(trace(chain.ca, chain.residues)) == {"dihedrals"}
-    assert empty(Backbone("X" * len(chain), chain.atoms)) == {"contacts", "surface"}
+    assert empty(Backbone("X" * len(chain), chain.atoms)) == {"contacts", "surface", "environments"}
     assert empty(trace(chain.ca[::5])) == {"dihedrals", "substructures", "surface"}
 
 

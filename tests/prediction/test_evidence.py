@@ -1,0 +1,108 @@
+"""ER residence and structures in a row, with untrained heads and hand-set parts."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import cellocate
+from cellocate.compartments import CLASSES, COMPARTMENTS
+from cellocate.learning import model_file
+from cellocate.learning.calibration import Calibration
+from cellocate.learning.chain_fusion import ChainFusion
+from cellocate.learning.residents import Residents
+from cellocate.learning.ridge import Ridge
+from cellocate.prediction.predictor import Predictor
+from cellocate.protein import Protein
+from tests.descriptors.chains import as_pdb, random_chain, trace
+from tests.tiny import random_protein
+
+SHAPES = [replace(random_chain(60, seed), residues=random_protein(60)) for seed in (0, 1)]
+CHAIN = Protein("chain", SHAPES[0].residues, backbone=SHAPES[0], is_chain=True)
+
+
+@pytest.fixture
+def model(tiny_model):
+    """KDEL alone makes a resident, and the heads alone never call the ER."""
+    generator, count = np.random.default_rng(0), len(COMPARTMENTS)
+    loaded = model_file.load(tiny_model)
+    loaded.calibration.intercepts[CLASSES.index("endoplasmic_reticulum")] = -20
+    family = Ridge.fit(generator.normal(size=(9, 128)), generator.random((9, count)), 1)
+    structure = Ridge.fit(generator.normal(size=(9, 241)), generator.random((9, count)), 1, 0.5)
+    calibrations = (Calibration(np.ones((n, count)), *np.zeros((2, count))) for n in (4, 3))
+    residents = Residents(np.array([0, 0, 0, 0, 6.0, 0, 0, 0]), -3, 0.5)
+    chains = ChainFusion(family, structure, *calibrations, whole_weight=0.2)
+    model_file.save(replace(loaded, residents=residents, chains=chains), tiny_model)
+    return tiny_model
+
+
+def scores(row):
+    return [row[name] for name in COMPARTMENTS]
+
+
+def test_a_resident_is_in_the_er_and_shows_its_motif(model):
+    body = random_protein(50)
+    kept, other = Predictor(model).predict_batch([Protein(x, body + x) for x in ("KDEL", "KDAA")])
+    assert (kept["er_resident"], other["er_resident"]) == (True, False)
+    assert kept["er_resident_score"] == pytest.approx(1 / (1 + np.exp(-3)))
+    assert "endoplasmic_reticulum" in set(kept["locations"]) - set(other["locations"])
+    assert "er_retention" in set(kept["signals"]) - set(other["signals"])
+    assert [kept["signal_ranges"][-1][x] for x in ("start", "end")] == [51, 54]
+
+
+@pytest.mark.parametrize(
+    ("format", "shown"), [("tsv", True), ("gff3", True), ("json", True), ("deeploc", False)]
+)
+def test_the_motif_is_in_every_format_but_deeplocs(model, command, tmp_path, format, shown):
+    (fasta := tmp_path / "in.fasta").write_text(f">a\n{random_protein(50)}KDEL\n")
+    code, output, _ = command("predict", fasta, "--model", model, "--format", format)
+    assert (code, "retention" in output) == (0, shown)
+
+
+def test_a_model_without_the_parts_leaves_the_flag_empty_and_ignores_structures(tiny_model):
+    chain, sequence = Predictor(tiny_model).predict_batch([CHAIN, Protein("chain", CHAIN.sequence)])
+    assert chain == sequence
+    assert (chain["er_resident"], chain["evidence"]) == (None, "sequence")
+
+
+@pytest.mark.parametrize("is_chain", [True, False])
+def test_evidence_says_whether_the_structure_had_weight(model, is_chain):
+    def row(backbone):
+        protein = replace(CHAIN, backbone=backbone, is_chain=is_chain)
+        return predictor.key(protein), predictor.predict_batch([protein])[0]
+
+    predictor = Predictor(model)
+    (key, first), (other_key, second) = map(row, SHAPES)
+    assert first["evidence"] == second["evidence"] == "both"
+    assert scores(first) != scores(second)
+    assert key != other_key
+    assert row(replace(SHAPES[0], origin="predicted")) == row(None)
+    _, stub = row(trace(SHAPES[0].ca[:5]))
+    assert stub["evidence"] == "sequence"
+    assert "the structure is not used: too short" in stub["note"]
+
+
+def test_a_structure_file_is_read_as_a_chain(model, tmp_path):
+    (file := tmp_path / "chain.pdb").write_text(as_pdb(SHAPES[0]))
+    found, as_chain, as_whole = (
+        scores(cellocate.predict(x, model=model).iloc[0])
+        for x in (file, CHAIN, replace(CHAIN, is_chain=False))
+    )
+    assert_allclose(found, as_chain)
+    assert not np.allclose(found, as_whole)
+
+
+def test_tags_change_no_score_and_ranges_count_them(model):
+    bare = replace(CHAIN, sequence=f"{CHAIN.sequence}KDEL")
+    tagged = replace(bare, sequence=f"MHHHHHHENLYFQG{bare.sequence}LEHHHHHH")
+    before, after = Predictor(model).predict_batch([bare, tagged])
+    assert scores(after) == scores(before)
+    assert after["importance"] == [None] * 14 + before["importance"] + [None] * 8
+    assert after["signal_ranges"][-1]["end"] == 14 + len(bare.sequence)
+    assert "left out 22 residues of purification tags" in after["note"]
+
+
+def test_the_parts_survive_saving(model, tmp_path):
+    model_file.save(model_file.load(model), tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == model.read_bytes()

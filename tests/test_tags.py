@@ -1,0 +1,22 @@
+import pytest
+
+from cellocate.tags import untagged
+from tests.tiny import random_protein
+
+STARTS = ["", "MHHHHHH", "MGSSHHHHHHSSGLVPRGSH", "MHHHHHHSSGVDLGTENLYFQS", "MDYKDDDDK"]
+ENDS = ["", "HHHHHH", "LEHHHHHH", "ENLYFQSHHHHHHHHHH", "GSWSHPQFEK"]
+
+
+@pytest.mark.parametrize("start", STARTS)
+@pytest.mark.parametrize("end", ENDS)
+def test_common_constructs(start, end):
+    protein = f"{random_protein(80)}W"
+    construct = start + protein + end
+    assert construct[untagged(construct)] == protein
+
+
+@pytest.mark.parametrize(
+    "sequence", ["HHHHHHHH", "MHHHHHHKT", f"{random_protein(150)}HHHHHHH{random_protein(150)}"]
+)
+def test_a_bare_tag_or_an_inner_run_of_histidines_is_kept(sequence):
+    assert sequence[untagged(sequence)] == sequence
