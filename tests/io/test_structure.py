@@ -56,7 +56,7 @@ def test_binary_cif_equals_text(bromodomain):
 
 
 def test_binary_cif_names_its_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "biotite", None)
+    monkeypatch.setitem(sys.modules, "biotite.structure.io", None)
     with pytest.raises(InputError, match=r"\[bcif\]"):
         load(b"", "x.bcif")
 

@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, TypeAlias
+from functools import cache, lru_cache
+from types import SimpleNamespace
+from typing import TypeAlias
 
 import gemmi
 import numpy as np
@@ -19,7 +20,12 @@ from numpy.typing import NDArray
 from cellocate.backbone import MAX_CA_STEP
 from cellocate.errors import InputError
 
-_Flat: TypeAlias = Any  # gemmi.FlatStructure, one array a column; its stubs mistype those of text
+_Flat: TypeAlias = SimpleNamespace
+"""These columns of a gemmi.FlatStructure, which itself copies those of text at every use."""
+_COLUMNS = (
+    *("atom_names", "residue_names", "chain_ids", "subchains", "entity_ids", "entity_type"),
+    *("resnums", "icodes", "altlocs", "het_flags", "pos", "occ", "b_iso"),
+)
 
 _BACKBONE_ATOMS = (b"N", b"CA", b"C", b"O")
 # Amber's and CHARMM's names for protonation states and disulfides.
@@ -79,19 +85,19 @@ def protein_chains(structure: gemmi.Structure) -> list[Chain]:
     kinds, kind = np.unique(flat.residue_names[ca], return_inverse=True)
     letters = np.frombuffer(_spell(map(bytes.decode, kinds), parents).encode(), "S1")[kind]
 
+    listed = cache(lambda entity_id: _spell(_listed(structure, entity_id.decode()), parents))
     chains = []
     for name, members in _assign(flat, ca, piece[ca], number[ca]).items():
         own = ca[members]
         residues = letters[members].tobytes().decode()
         entity_id = flat.entity_ids[own[0]] or flat.chain_ids[own[0]]  # SEQRES goes by chain
-        listed = _spell(_listed(structure, entity_id.decode()), parents)
         span = slice(*np.searchsorted(residue, [residue[own[0]], residue[own[-1]] + 1]))
         b_varies = (np.diff(flat.b_iso[span]) != 0) & (np.diff(residue[span]) == 0)
         chains.append(
             Chain(
                 name=name,
                 residues=residues,
-                full_sequence=max(listed, residues, key=len),
+                full_sequence=max(listed(entity_id), residues, key=len),
                 atoms=atoms[residue[own]].round(6),  # BinaryCIF decodes the last bit differently
                 numbers=flat.resnums[own],
                 b_values=flat.b_iso[own].astype(np.float64).round(4),
@@ -109,7 +115,10 @@ def _flatten(structure: gemmi.Structure) -> _Flat:
     except RuntimeError as error:  # a name of 8 or more characters
         raise InputError(str(error)) from error
     flat.strings_as_numbers = False
-    return flat
+    columns = {name: getattr(flat, name) for name in _COLUMNS}
+    for name in ("pos", "b_iso"):  # a number that would overflow counts as missing
+        columns[name] = np.where(np.abs(columns[name]) < 1e30, columns[name], np.nan)
+    return SimpleNamespace(**columns)
 
 
 def _most_occupied(flat: _Flat, found: NDArray[np.intp], key: NDArray[np.intp]) -> NDArray[np.intp]:
@@ -124,26 +133,32 @@ def _assign(
     flat: _Flat, ca: NDArray[np.intp], piece: NDArray[np.intp], number: NDArray[np.int64]
 ) -> dict[str, NDArray[np.intp]]:
     """Each chain's residues, as indices into `ca`, without ligands that have a Cα atom."""
-    chains: dict[str, NDArray[np.intp]] = {}
+    chains: dict[str, list[NDArray[np.intp]]] = {}
+    numbers: dict[str, set[int]] = {}
     copies: Counter[str] = Counter()
     for run in np.split(np.arange(len(ca)), np.flatnonzero(np.diff(piece)) + 1):
         if len(run) < 2:
             continue
         chain_id = flat.chain_ids[ca[run[0]]].decode()
-        earlier = chains.get(_name(chain_id, copies[chain_id]), run[:0])
-        if not len(members := run[_is_polymer(flat, ca[run], follows=bool(len(earlier)))]):
+        name = _name(chain_id, copies[chain_id])
+        earlier = chains.get(name)
+        if not len(members := run[_is_polymer(flat, ca[run], follows=bool(earlier))]):
             continue
         # A TER record may mark a mere break. Without a name, only skipped numbers show that.
-        if not len(earlier):
+        own_numbers = number[members].tolist()
+        if not earlier:
             continues = False
         elif chain_id:
-            continues = not np.isin(number[members], number[earlier]).any()
+            continues = numbers[name].isdisjoint(own_numbers)
         else:
-            continues = flat.resnums[ca[members[0]]] > flat.resnums[ca[earlier[-1]]] + 1
+            continues = flat.resnums[ca[members[0]]] > flat.resnums[ca[earlier[-1][-1]]] + 1
         copies[chain_id] += not continues
         name = _name(chain_id, copies[chain_id])
-        chains[name] = np.append(earlier, members) if continues else members
-    return chains
+        if not continues:
+            chains[name], numbers[name] = [], set()
+        chains[name].append(members)
+        numbers[name].update(own_numbers)
+    return {name: np.concatenate(runs) for name, runs in chains.items()}
 
 
 def _name(chain_id: str, copy: int) -> str:

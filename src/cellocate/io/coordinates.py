@@ -4,12 +4,18 @@ from __future__ import annotations
 
 import io
 import re
+from collections import Counter
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import gemmi
 
 from cellocate.errors import InputError, MissingExtraError
+
+MAX_CHAIN = 200_000
+"""Residues and waters under one chain name in mmCIF, which gemmi reads in quadratic time."""
+MAX_VALUES = 200_000_000
+"""In BinaryCIF, whose run-length codes can unpack to any size: ten million atoms."""
 
 _CIF = re.compile(rb"(?:\s|#[^\n]*\n)*+data_", re.IGNORECASE)
 # Columns 73 to 80 hold nothing we need, and in old files the entry's code and a line number.
@@ -77,8 +83,23 @@ def _from_cif(block: gemmi.cif.Block) -> Parsed:
     missing = [name for name in _ATOM_COLUMNS if f"_atom_site.{name.lower()}" not in columns]
     if columns and missing:
         raise ValueError(f"_atom_site lacks {', '.join(missing)}")
+    if _longest_chain(block) > MAX_CHAIN:
+        raise ValueError(f"a chain is too long: the limit is {MAX_CHAIN:,} residues and waters")
     remarks = "\n".join(value for tag in _CIF_REMARKS for value in block.find_values(tag))
     return Parsed(gemmi.make_structure_from_block(block), block, remarks)
+
+
+def _longest_chain(block: gemmi.cif.Block) -> int:
+    """Counted only if it could pass the limit, since counting takes longer than parsing."""
+
+    def column(name: str) -> gemmi.cif.Column:
+        by_author = block.find_values(f"_atom_site.auth_{name}")
+        return by_author or block.find_values(f"_atom_site.label_{name}")
+
+    if len(chains := column("asym_id")) <= MAX_CHAIN:
+        return 0
+    residues = set(zip(chains, column("seq_id"), strict=False))
+    return max(Counter(chain for chain, _ in residues).values(), default=0)
 
 
 def _ascii(data: bytes) -> bytes:
@@ -94,22 +115,35 @@ def _ascii(data: bytes) -> bytes:
 def _unpack(data: bytes) -> gemmi.cif.Block:
     """Rewrite BinaryCIF as mmCIF categories, so that both are interpreted by the same code."""
     try:
-        from biotite import DeserializationError
-        from biotite.structure.io.pdbx import BinaryCIFFile
+        import msgpack
+        from biotite.structure.io import pdbx
     except ImportError as error:
         raise MissingExtraError("BinaryCIF", "bcif") from error
 
     block = gemmi.cif.Block("bcif")
     try:
-        for name, category in BinaryCIFFile.read(io.BytesIO(data)).block.items():
+        packed = msgpack.unpackb(data)
+        if _unpacked_values(packed) > MAX_VALUES:
+            raise ValueError(f"it unpacks to more than the limit of {MAX_VALUES:,} values")
+        for name, category in pdbx.BinaryCIFFile.deserialize(packed).block.items():
             columns = {
                 key: [_quote(value) for value in column.as_array(str).tolist()]
                 for key, column in category.items()
             }
             block.set_mmcif_category(f"_{name}", columns, raw=True)
-    except (DeserializationError, KeyError, TypeError, ValueError) as error:
+    except Exception as error:  # the decoders trust the file's types and sizes
         raise ValueError(f"expected BinaryCIF: {error}") from error
     return block
+
+
+def _unpacked_values(packed: Any) -> int:
+    def longest(part: Any) -> int:
+        if isinstance(part, dict):
+            return max([int(part.get("srcSize") or 0), *map(longest, part.values())])
+        return max(map(longest, part), default=0) if isinstance(part, list) else 0
+
+    categories = (category for block in packed["dataBlocks"] for category in block["categories"])
+    return sum(longest(column) for category in categories for column in category["columns"])
 
 
 def _quote(value: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import io
+import lzma
 import os
 import re
 import sys
@@ -13,7 +14,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, Literal, Self
 
 from cellocate.errors import InputError
 from cellocate.io import fasta
@@ -21,6 +22,8 @@ from cellocate.io import fasta
 PathLike = str | os.PathLike[str]
 
 STDIN = "-"
+MAX_BYTES = 1_000_000_000
+"""For content that must be in memory at once, after decompression."""
 STRUCTURE_SUFFIXES = frozenset({".pdb", ".ent", ".cif", ".mmcif", ".bcif"})
 ARCHIVE_SUFFIXES = frozenset({".tar", ".tgz"})
 _NUMBERED_ASSEMBLY = re.compile(r"(?<=^\.pdb)\d+$")  # 1abc.pdb1
@@ -38,6 +41,8 @@ class File:
     """Its content, if it cannot be opened by its path."""
     name: str = ""
     """The file name that gives its id and format, if `path` does not end in one."""
+    stored_size: int = 0
+    """For a member of an archive that was too large to load, its bytes."""
 
     @property
     def stem(self) -> str:
@@ -57,6 +62,7 @@ class File:
     @contextmanager
     def open(self) -> Iterator[io.BufferedReader]:
         """The decompressed content. Failing to read it raises InputError."""
+        check_size(self.stored_size)
         with _reading(), ExitStack() as stack:
             if self.data is not None:
                 raw: io.BufferedIOBase = io.BytesIO(self.data)
@@ -68,6 +74,25 @@ class File:
             if stream.peek(1).startswith(b"\x1f"):  # a pipe has no name to tell gzip by
                 stream = io.BufferedReader(gzip.GzipFile(fileobj=stream))
             yield stream
+
+    def read(self, limit: int = MAX_BYTES) -> bytes:
+        """All of the decompressed content. Raises InputError past `limit` bytes."""
+        with self.open() as stream:
+            return read_all(stream, limit)
+
+
+def read_all(stream: IO[bytes], limit: int = MAX_BYTES) -> bytes:
+    """The rest of a stream. Raises InputError as soon as it passes `limit` bytes."""
+    content = io.BytesIO()
+    while chunk := stream.read(2**20):
+        content.write(chunk)
+        check_size(content.tell(), limit)
+    return content.getvalue()
+
+
+def check_size(size: int, limit: int = MAX_BYTES) -> None:
+    if size > limit:
+        raise InputError(f"it is too large: the limit is {limit / 1e6:,g} MB after decompression")
 
 
 class _Borrowed(io.BufferedIOBase):
@@ -95,6 +120,17 @@ def walk(folder: str) -> Iterator[File]:
     yield from (File(error.filename) for error in closed)  # opening one reports the cause
 
 
+class _Member(tarfile.TarInfo):
+    """Refuses a damaged header, at which tarfile would end the archive in silence."""
+
+    @classmethod
+    def fromtarfile(cls, tar: tarfile.TarFile) -> Self:
+        try:
+            return super().fromtarfile(tar)
+        except (tarfile.InvalidHeaderError, tarfile.TruncatedHeaderError, OverflowError) as error:
+            raise tarfile.ReadError from error
+
+
 class Archive:
     """The sequence and structure files of an open tar archive."""
 
@@ -118,7 +154,9 @@ class Archive:
         return self._members[file].size
 
     def load(self, file: File) -> File:
-        """The file with its content."""
+        """The file with its content. One past the limit fails when opened, and costs no other."""
+        if self.size(file) > MAX_BYTES:
+            return replace(file, stored_size=self.size(file))
         stream = self._tar.extractfile(self._members[file])
         assert stream is not None
         return replace(file, data=stream.read())
@@ -127,11 +165,14 @@ class Archive:
 @contextmanager
 def open_archive(file: File) -> Iterator[Archive]:
     """Open a tar archive. Failing to read it raises InputError."""
-    content = None
-    if file.data is not None:
-        with file.open() as stream:  # and no compression but this, which `unpacked_size` counts
-            content = io.BytesIO(stream.read())
-    with _reading(), tarfile.open(file.path, "r:" if content else "r:*", content) as tar:
+    # In memory it may have no compression but gzip, which `unpacked_size` counts.
+    content = None if file.data is None else io.BytesIO(file.read())
+    # Reading on past the end mark checks gzip's checksum, and finds archives that were joined.
+    mode: Literal["r:", "r:*"] = "r:" if content else "r:*"
+    with (
+        _reading(),
+        tarfile.open(file.path, mode, content, tarinfo=_Member, ignore_zeros=True) as tar,
+    ):
         yield Archive(file.path, tar)
 
 
@@ -168,7 +209,7 @@ def _reading() -> Iterator[None]:
         yield
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"the gzip data is damaged or cut short ({error})") from error
-    except tarfile.TarError as error:
+    except (tarfile.TarError, lzma.LZMAError) as error:
         raise InputError("it is not a tar archive, or is damaged or cut short") from error
     except OSError as error:
         raise InputError(error.strerror or str(error)) from error

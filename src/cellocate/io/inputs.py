@@ -8,16 +8,18 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import TypeAlias
 
 from cellocate.errors import InputError, MissingExtraError
 from cellocate.io import accessions, alphafold_db, fasta
 from cellocate.io.accessions import Accession
+from cellocate.io.database import SeenIds, open_database
 from cellocate.io.files import (
     ARCHIVE_SUFFIXES,
     STDIN,
@@ -25,6 +27,7 @@ from cellocate.io.files import (
     File,
     PathLike,
     open_archive,
+    read_all,
     walk,
 )
 from cellocate.io.sequences import checked, from_text
@@ -32,17 +35,22 @@ from cellocate.protein import Protein
 
 __all__ = [
     "Part",
+    "Place",
     "estimate_count",
     "from_text",
     "note_duplicates",
     "parse",
     "parts",
+    "placed_parts",
     "read",
     "read_files",
 ]
 
 Part: TypeAlias = Protein | tuple[File, ...]
 """A picklable work item: a finished record, or a structure file (several, if fragments)."""
+
+Place: TypeAlias = tuple[int, int]
+"""How far the inputs have been read: whole files, and work items of the next file."""
 
 _STRUCTURE_LINE = re.compile(rb"^(data_|HEADER  |TITLE  |REMARK |CRYST1 |ATOM  )", re.MULTILINE)
 
@@ -64,15 +72,24 @@ def read_files(files: Sequence[File], chain: str | None = None) -> Iterator[Prot
 
 def parts(*inputs: PathLike) -> Iterator[Part]:
     """Split the inputs into work items for `parse`, leaving structure files unparsed."""
+    return (part for _, part in placed_parts(inputs))
+
+
+def placed_parts(inputs: Iterable[PathLike], start: Place = (0, 0)) -> Iterator[tuple[Place, Part]]:
+    """The work items from `start` on, each with the place just after it."""
     sources = _sources(inputs)
     for path in sources:
         if isinstance(path, str) and path != STDIN and not os.access(path, os.F_OK):
             raise InputError(f"cannot read {path}: no such file or folder")
-    return (
-        part
-        for group in _groups(sources)
-        for part in ([accessions.fetch(group)] if isinstance(group, Accession) else _split(group))
-    )
+    return _placed(sources, *start)
+
+
+def _placed(sources: list[str | Accession], files: int, skip: int) -> Iterator[tuple[Place, Part]]:
+    for index, group in islice(enumerate(_groups(sources)), files, None):
+        found = [accessions.fetch(group)] if isinstance(group, Accession) else _split(group, skip)
+        for number, part in islice(enumerate(found, 1), skip, None):
+            yield (index, number), part
+        skip = 0
 
 
 def parse(part: Part, chain: str | None = None) -> list[Protein]:
@@ -87,10 +104,8 @@ def parse(part: Part, chain: str | None = None) -> list[Protein]:
 
 def note_duplicates(proteins: Iterable[Protein]) -> Iterator[Protein]:
     """Pass proteins on, with a note on each whose id an earlier one had."""
-    seen: set[str] = set()
-    for protein in proteins:
-        yield protein.with_note("duplicate id") if protein.id in seen else protein
-        seen.add(protein.id)
+    with open_database() as database:
+        yield from map(SeenIds(database).noted, proteins)
 
 
 def estimate_count(inputs: Iterable[PathLike]) -> int | None:
@@ -142,16 +157,18 @@ def _count(file: File) -> int:
                 1 if first.suffix in STRUCTURE_SUFFIXES else _count(archive.load(first))
                 for first, *_ in alphafold_db.group(archive.files)
             )
-    return sum(1 for _ in _split((file,)))
+    return sum(1 for _ in _split((file,), skip=sys.maxsize))
 
 
-def _split(files: tuple[File, ...]) -> Iterator[Part]:
+def _split(files: tuple[File, ...], skip: int = 0) -> Iterator[Part]:
+    """A file's work items, of which the first `skip` may be stand-ins."""
     file = files[0]
     if file.suffix in STRUCTURE_SUFFIXES:
         yield files
         return
     try:
-        yield from _split_archive(file) if file.suffix in ARCHIVE_SUFFIXES else _split_text(file)
+        is_archive = file.suffix in ARCHIVE_SUFFIXES
+        yield from _split_archive(file) if is_archive else _split_text(file, skip)
     except InputError as error:
         yield _unreadable(file, error)
 
@@ -164,13 +181,13 @@ def _split_archive(file: File) -> Iterator[Part]:
             yield from _split(files)
 
 
-def _split_text(file: File) -> Iterator[Part]:
+def _split_text(file: File, skip: int) -> Iterator[Part]:
     with file.open() as stream:
         start = stream.peek()
         if not start.startswith(b">") and _STRUCTURE_LINE.search(start):
-            yield (replace(file, data=stream.read()),)
+            yield (replace(file, data=read_all(stream)),)
         else:
-            yield from fasta.read(stream, file.path)
+            yield from fasta.read(stream, file.path, skip)
 
 
 def _read_structure(file: File, chain: str | None) -> list[Protein]:

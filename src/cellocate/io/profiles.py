@@ -1,5 +1,6 @@
 """Give proteins their PSI-BLAST profiles, from a folder of files or by searching a database."""
 
+import io
 import re
 from collections import defaultdict
 from collections.abc import Generator, Iterable
@@ -17,6 +18,7 @@ from cellocate.protein import Protein
 NO_FILE = "no profile in the folder: using the sequence alone"
 NO_HITS = "no PSI-BLAST hits: using the sequence alone"
 
+MAX_BYTES = 50_000_000  # the longest sequence allowed has a profile of 20 MB
 SUFFIXES = (".pssm", ".ascii", ".mat", ".txt")
 # Scripts add a suffix to the query's whole name, as in P12345.fasta.pssm.
 _ENDINGS = re.compile(r"(\.(pssm|ascii|mat|txt|fasta|faa?|seq|gz))+$", re.IGNORECASE)
@@ -80,8 +82,8 @@ def _from_files(protein: Protein, files: list[File]) -> Protein:
     causes = []
     for file in files:
         try:
-            with file.open() as stream:
-                return replace(protein, profile=pssm.read(stream, protein.sequence))
+            content = io.BytesIO(file.read(MAX_BYTES))
+            return replace(protein, profile=pssm.read(content, protein.sequence))
         except InputError as error:
             causes.append(f"cannot use the profile {file.path}: {error}")
     return replace(protein, problem=causes[0])

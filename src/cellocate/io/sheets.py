@@ -13,11 +13,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from os import fspath
-from typing import TYPE_CHECKING, TypeAlias
+from typing import IO, TYPE_CHECKING, TypeAlias
+from zipfile import BadZipFile, ZipFile
 
 from cellocate.errors import InputError
 from cellocate.io.cells import SEPARATOR, unprotect
-from cellocate.io.files import File, PathLike
+from cellocate.io.files import File, PathLike, check_size, read_all
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook
@@ -31,8 +32,10 @@ MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none"})
 """What people write for no value, in lower case."""
 TITLE_LINES = 50
 """How far down the header may be."""
+MAX_LINE = 10_000_000  # characters; a row of 100,000 numbers has a fifth of them
 
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx, xlsb and ods; xls
+_ZIP = b"PK\x03\x04"  # xlsx, xlsb and ods
+_WORKBOOK_STARTS = (_ZIP, b"\xd0\xcf\x11\xe0")  # and xls
 
 Rows: TypeAlias = Iterator[tuple[int, list[str]]]
 """Each row's number and cells."""
@@ -74,7 +77,7 @@ def open_sheet(path: PathLike, is_header: IsHeader, expected: str) -> Iterator[S
     try:
         with (
             File(fspath(path)).open() as stream,
-            io.TextIOWrapper(stream, "utf-8-sig", newline="") as lines,
+            io.TextIOWrapper(stream, "utf-8-sig", newline="") as text,
         ):
             start, seen = stream.peek(4)[:4], list[list[str]]()
 
@@ -83,11 +86,11 @@ def open_sheet(path: PathLike, is_header: IsHeader, expected: str) -> Iterator[S
                 return is_header(row)
 
             if start in _WORKBOOK_STARTS:
-                sheet = _from_workbook(stream.read(), fits)
+                sheet = _from_workbook(read_all(stream), fits)
             elif start == b"PAR1":
-                sheet = _from_parquet(stream.read(), fits)
+                sheet = _from_parquet(read_all(stream), fits)
             else:
-                sheet = _from_text(lines, fits)
+                sheet = _from_text(_lines(text), fits)
             if sheet is None:
                 raise InputError(f"expected a header with {expected}, but found {_widest(seen)}")
             yield sheet
@@ -124,6 +127,13 @@ def _widest(rows: list[list[str]]) -> str:
     return f"only {shown}" if cells else "none"
 
 
+def _lines(text: IO[str]) -> Iterator[str]:
+    while line := text.readline(MAX_LINE + 1):
+        if len(line) > MAX_LINE:
+            raise InputError(f"a line is too long: the limit is {MAX_LINE:,} characters")
+        yield line
+
+
 def _from_text(lines: Iterator[str], is_header: IsHeader) -> Sheet | None:
     for number, line in enumerate(islice(lines, TITLE_LINES), 1):
         for delimiter in "\t,;|":
@@ -154,6 +164,8 @@ def _from_workbook(data: bytes, is_header: IsHeader) -> Sheet | None:
 
     found = {}
     try:
+        if data.startswith(_ZIP):
+            check_size(sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()))
         workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         for about in workbook.sheets_metadata:
             if about.visible == calamine.SheetVisibleEnum.Visible:
@@ -161,8 +173,10 @@ def _from_workbook(data: bytes, is_header: IsHeader) -> Sheet | None:
                 top = (cells for _, cells in islice(rows, TITLE_LINES))
                 if header := next(filter(is_header, top), None):
                     found[about.name] = Sheet(header, rows)
-    except calamine.CalamineError as error:
-        raise InputError(f"it is not a workbook, or is damaged or locked ({error})") from error
+    except (calamine.CalamineError, BadZipFile, NotImplementedError) as error:
+        raise InputError(
+            f"it is not a workbook, or is damaged, locked or huge ({error})"
+        ) from error
     if len(found) > 1:
         raise InputError(f"the sheets {', '.join(found)} all hold such a table: save one alone")
     return next(iter(found.values()), None)
@@ -185,19 +199,24 @@ def _workbook_rows(workbook: CalamineWorkbook, name: str) -> Rows:
 
 
 def _from_parquet(data: bytes, is_header: IsHeader) -> Sheet | None:
+    rows = enumerate(_parquet_rows(data))
+    _, header = next(rows)
+    return Sheet(header, rows) if is_header(header) else None
+
+
+def _parquet_rows(data: bytes) -> Iterator[list[str]]:
+    """The header, and then the rows, which are unpacked a few at a time."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
-        table = pq.ParquetFile(pa.BufferReader(data)).read()
-    except (pa.ArrowException, OSError) as error:
+        file = pq.ParquetFile(pa.BufferReader(data))
+        yield file.schema_arrow.names
+        for batch in file.iter_batches(1024):
+            for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                yield [_text(cell) for cell in row]
+    except (pa.ArrowException, OSError, OverflowError, ValueError) as error:
         raise InputError(f"the Parquet data is damaged or cut short ({error})") from error
-    rows = (
-        [_text(cell) for cell in row]
-        for batch in table.to_batches(1024)
-        for row in zip(*(column.to_pylist() for column in batch.columns), strict=True)
-    )
-    return Sheet(table.column_names, enumerate(rows, 1)) if is_header(table.column_names) else None
 
 
 def _text(cell: object) -> str:
