@@ -1,11 +1,14 @@
 """Run a function over a stream on several CPUs, keeping the stream's order."""
 
+import os
 import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -61,16 +64,23 @@ def map_ordered(
         yield from map(function, items)
         return
     with (_process_pool if processes else ThreadPoolExecutor)(workers) as pool:
-        futures = (pool.submit(function, item) for item in items)
-        pending: deque[Future[Result]] = deque()
-        try:
-            pending.extend(islice(futures, workers * LOOK_AHEAD))
-            while pending:
-                yield pending.popleft().result()
-                pending.extend(islice(futures, 1))
-        finally:
-            for future in pending:
-                future.cancel()
+        yield from in_order(map(partial(pool.submit, function), items), lambda: workers)
+
+
+def in_order(
+    futures: Iterator[Future[Result]], workers: Callable[[], int]
+) -> Generator[Result, None, None]:
+    """The results of futures that are made on demand, with a few under way for each worker."""
+    pending: deque[Future[Result]] = deque()
+    try:
+        while True:
+            pending.extend(islice(futures, max(workers() * LOOK_AHEAD - len(pending), 0)))
+            if not pending:
+                return
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
 
 
 @contextmanager
@@ -80,7 +90,9 @@ def _process_pool(workers: int) -> Iterator[Executor]:
 
     one_thread = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
     try:
-        with ProcessPoolExecutor(workers, env=one_thread) as pool:
+        with ProcessPoolExecutor(
+            workers, env=one_thread, initializer=_end_with, initargs=(os.getpid(),)
+        ) as pool:
             # Ctrl-C reaches the whole process group, but only the parent should act on it.
             # The first task starts the workers, which keep ignoring it from their first moment.
             with _ignoring_interrupts():
@@ -88,6 +100,18 @@ def _process_pool(workers: int) -> Iterator[Executor]:
             yield pool
     except BrokenExecutor as error:
         raise CellocateError("a worker died, perhaps out of memory: try fewer --cpus") from error
+
+
+def _end_with(parent: int) -> None:
+    """A worker whose parent was killed would otherwise wait for ever."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    if os.name == "posix":  # on Windows, a launcher stands between the two
+        threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

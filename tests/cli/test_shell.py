@@ -17,7 +17,7 @@ HEAVY = {"numpy", "pandas", "pyarrow", "rich", "joblib", "onnxruntime", "numba",
 STAND_IN = """
 import signal, sys, time
 from cellocate.cli import app, main, options
-from cellocate.cli.progress import count_unusable, progress
+from cellocate.cli.progress import Tally, progress
 from cellocate.io.tables import Kind, open_table
 from cellocate.parallel import map_ordered
 
@@ -29,14 +29,15 @@ def lengths(inputs: options.Inputs, output: options.Output = None):
     words = inputs[0].read_text().split()
     with (
         open_table(output, columns, inputs=inputs) as table,
-        count_unusable(["length"]) as count,
         progress("Measuring", len(words)) as advance,
     ):
+        tally = Tally(["length"])
         for word in words:
             rows = [{"id": word, **({"length": len(word)} if word.isalpha() else {"note": "odd"})}]
             table.write(rows)
-            count(rows)
+            tally.add(None, rows[0])
             advance(1)
+        tally.conclude()
 
 @app.command()
 def wait(output: options.Output = None, processes: bool = False):

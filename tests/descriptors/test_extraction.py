@@ -10,6 +10,7 @@ from cellocate.descriptors.extraction import features
 from cellocate.descriptors.structure.gauss import Gauss
 from cellocate.descriptors.structure.substructures import Substructures
 from cellocate.errors import InputError
+from cellocate.execution import stream
 from cellocate.io.inputs import read
 from tests.descriptors.chains import as_pdb, random_chain
 
@@ -36,7 +37,7 @@ def test_workers_give_the_same_table(folder, monkeypatch, batches_for_processes)
     inputs = folder, folder / "0e96.pdb"
     alone = features(*inputs, descriptors=GEOMETRY, cpus=1)
     monkeypatch.setattr(extraction, "BATCH", 2)
-    monkeypatch.setattr(extraction, "BATCHES_FOR_PROCESSES", batches_for_processes)
+    monkeypatch.setattr(stream, "BATCHES_FOR_PROCESSES", batches_for_processes)
     shared = features(*inputs, descriptors=GEOMETRY, cpus=2)
     pd.testing.assert_frame_equal(shared, alone, check_exact=True)
     assert shared["note"].str.contains("duplicate id").tolist() == [False] * 9 + [True]
@@ -83,6 +84,6 @@ def test_a_descriptor_that_prefers_threads_stays_in_this_process(folder, monkeyp
         def measure(self, backbone):
             return np.full(len(self.columns), float(os.getpid()))
 
-    monkeypatch.setattr(extraction, "BATCHES_FOR_PROCESSES", 1)
+    monkeypatch.setattr(stream, "BATCHES_FOR_PROCESSES", 1)
     table = features(folder, descriptors={"gauss": Where()}, cpus=2)
     assert table["gauss_size"].tolist() == [os.getpid()] * 9

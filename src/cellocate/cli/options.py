@@ -7,11 +7,16 @@ import typer
 
 from cellocate.io import tables
 
+INPUT_HELP = (
+    "FASTA or structure files (plain or gzipped), folders or tar archives of them, - to read a "
+    "pipe, or accessions such as uniprot:P11021 and pdb:1HTI."
+)
+
 Inputs = Annotated[
     list[Path],
     typer.Argument(
         metavar="INPUT...",
-        help="FASTA or structure files (plain or gzipped), folders of them, or - to read a pipe.",
+        help=INPUT_HELP,
         readable=False,  # the readers explain a bad path
     ),
 ]
@@ -86,6 +91,12 @@ Weights = Annotated[
 Device = Annotated[
     str,
     typer.Option("--device", metavar="NAME", help="cpu, or cuda or mps through PyTorch."),
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        "--scheduler", metavar="ADDRESS", help="Compute on the workers of this Dask scheduler."
+    ),
 ]
 Settings = Annotated[
     list[str] | None,

@@ -1,15 +1,19 @@
 """`cellocate predict`: a table of locations."""
 
 import os
-from contextlib import closing
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from cellocate import organisms
 from cellocate.cli import options
-from cellocate.cli.progress import count_unusable, progress, say
+from cellocate.errors import InputError
+
+if TYPE_CHECKING:
+    from cellocate.cli.running import Run
+    from cellocate.prediction.predictor import Predictor
 
 Organism = Annotated[
     organisms.Organism | None,
@@ -35,61 +39,90 @@ ReferenceLabels = Annotated[
         help="A table of ids and locations, if --reference is a FASTA file.",
     ),
 ]
-Weights = Annotated[
+Inputs = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="INPUT...",
+        help=f"{options.INPUT_HELP} Not needed by a model that reads only tables.",
+        readable=False,
+    ),
+]
+Report = Annotated[
     Path | None,
     typer.Option(
-        "--weights",
-        metavar="FOLDER",
-        help="Take the encoder from this folder, made by `fetch --to`, and not from the network.",
+        "--report",
+        metavar="FILE.html",
+        help="Also write a page to explore the results in.",
+        readable=False,
     ),
 ]
 
 
 def predict(
-    inputs: options.Inputs,
+    inputs: Inputs = None,
     output: options.Output = None,
     model: options.Model = "fast",
     format: options.Format = None,
+    report: Report = None,
     organism: Organism = None,
+    structures: options.Structures = None,
     reference: Reference = None,
     reference_labels: ReferenceLabels = None,
+    tables: options.Tables = None,
+    profiles: options.Profiles = None,
+    blast_db: options.BlastDatabase = None,
     chain: options.Chain = None,
-    weights: Weights = None,
+    weights: options.Weights = None,
+    device: options.Device = "cpu",
     cpus: options.Cpus = None,
+    scheduler: options.Scheduler = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Predict locations and sorting signals, one row a protein.
 
-    The first run downloads the model's encoder, ESM-2, from the Hugging Face hub.
+    The first run downloads the model's encoder, ESM-2, from the Hugging Face hub. With -o, a run
+    that was stopped continues when the same command is given again.
     """
-    from cellocate.io.inputs import estimate_count, read
-    from cellocate.io.tables import open_table
-    from cellocate.prediction.predictor import Predictor, columns
+    if not inputs and not tables:
+        raise typer.BadParameter("give the proteins to predict", param_hint="INPUT")
+    from cellocate.cli.running import Run
+    from cellocate.execution.job import Recipe
+    from cellocate.execution.source import Source
+    from cellocate.io.tables import Format, choose_format
+    from cellocate.prediction import models
+    from cellocate.prediction.predictor import Predictor
 
     if quiet:
         os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
-    proteins = read(*inputs, chain=chain)
-    sources = [*inputs, *filter(None, (Path(model), reference, reference_labels))]
-    header = columns(with_reference=reference is not None)
-    with (
-        open_table(output, header, format, inputs=sources) as table,
-        count_unusable(["locations"]) as count,
-    ):
-        total = estimate_count(inputs)  # also finds a broken file before the long work
-        predictor = Predictor(
-            model,
-            organism=organism,
-            reference=reference,
-            reference_labels=reference_labels,
-            weights=weights,
-        )
-        for warning in predictor.warnings:
-            say(f"warning: {warning}")
-        with (
-            progress("Predicting", total, quiet=quiet) as advance,
-            closing(predictor.rows(proteins, cpus=cpus)) as batches,
-        ):
-            for rows in batches:
-                table.write(rows)
-                count(rows)
-                advance(len(rows))
+    format = choose_format(output, format)
+    recipe = Recipe(
+        Predictor,
+        {
+            "organism": organism,
+            "device": device.lower(),
+            "importance": bool(report) or format in (Format.JSON, Format.PARQUET),
+        },
+        {
+            "model": models.locate(model),
+            "reference": reference,
+            "reference_labels": reference_labels,
+            "tables": tables or [],
+        },
+        weights,
+    )
+    source = Source(inputs or (), chain, structures, profiles, blast_db)
+    run = Run("Predicting", recipe, source, output, format, cpus, scheduler, quiet, report)
+    run.execute(lambda _: ["locations"], report and _reporter(report, run, Path(model).name))
+
+
+def _reporter(path: Path, run: "Run", model: str) -> Callable[["Predictor"], Any]:
+    from cellocate.io.output import checked_file, is_standard_output
+    from cellocate.report.predictions import open_report
+
+    places = (Path("/dev/stdout" if is_standard_output(x) else str(x)) for x in (path, run.output))
+    if len({place.resolve() for place in places}) == 1:
+        raise InputError("the report and the table cannot go to the same place")
+    checked_file(path, run.paths)
+    return lambda job: open_report(
+        path, job.columns, job.classes, job.thresholds, model=model, inputs=run.paths
+    )

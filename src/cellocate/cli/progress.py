@@ -1,6 +1,7 @@
 """What a command tells its user on standard error: progress, and the records it could not use."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import timedelta
@@ -9,6 +10,7 @@ from time import monotonic
 from cellocate.errors import InputError
 from cellocate.io.cells import printable
 from cellocate.io.tables import Row
+from cellocate.protein import Protein
 
 Advance = Callable[[float], None]
 
@@ -24,22 +26,23 @@ def say(message: str) -> None:
 
 
 def progress(
-    description: str, total: float | None = None, *, quiet: bool = False
+    description: str, total: float | None = None, *, done: float = 0, quiet: bool = False
 ) -> AbstractContextManager[Advance]:
     """Show progress, and give a function to call with each amount of work done.
 
     `total` is in any unit; without it, the count is shown in place of the share and the time left.
+    `done` is what an earlier run did.
     A terminal gets a bar that disappears at the end, a log a line now and then.
     """
     if quiet:
         return nullcontext(lambda amount: None)
     if sys.stderr.isatty():
-        return _bar(description, total)
-    return nullcontext(_log(description, total))
+        return _bar(description, total, done)
+    return nullcontext(_log(description, total, done))
 
 
 @contextmanager
-def _bar(description: str, total: float | None) -> Iterator[Advance]:
+def _bar(description: str, total: float | None, done: float) -> Iterator[Advance]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
@@ -58,21 +61,23 @@ def _bar(description: str, total: float | None) -> Iterator[Advance]:
         refresh_per_second=4,
         speed_estimate_period=120,
     ) as bar:
-        task = bar.add_task(description, total=total)
+        task = bar.add_task(description, total=total, completed=int(done))
         yield lambda amount: bar.advance(task, amount)
 
 
-def _log(description: str, total: float | None) -> Advance:
+def _log(description: str, total: float | None, before: float) -> Advance:
     start = last = monotonic()
-    done = 0.0
+    done = before
 
     def advance(amount: float) -> None:
         nonlocal done, last
         done += amount
-        if done and (now := monotonic()) - last >= LOG_INTERVAL:
+        if done > before and (now := monotonic()) - last >= LOG_INTERVAL:
             last = now
             if total:
-                left = timedelta(seconds=round((now - start) * max(total / done - 1, 0)))
+                left = timedelta(
+                    seconds=round((now - start) * max(total - done, 0) / (done - before))
+                )
                 say(f"{description}: {min(done / total, 1):.0%}, {left} left")
             else:
                 say(f"{description}: {done:,.0f} done")
@@ -80,31 +85,42 @@ def _log(description: str, total: float | None) -> Advance:
     return advance
 
 
-@contextmanager
-def count_unusable(results: Iterable[str]) -> Iterator[Callable[[Iterable[Row]], None]]:
-    """Give a function to call with each batch of rows; at the end, report the unusable ones.
+class Tally:
+    """Counts what rows lack. One is unusable when all its `results` keys are `None` or absent."""
 
-    A row is unusable when all its `results` keys are `None` or absent. A run with no usable row
-    fails, so enter this inside `open_table`, which then keeps any earlier output.
-    """
-    keys = list(results)
-    total = unusable = 0
-    examples: list[str] = []
+    def __init__(self, results: Iterable[str], *, profiles: bool = False) -> None:
+        self._keys, self._profiles = list(results), profiles
+        self._total = self._unusable = self._bare = 0
+        self._examples: list[str] = []
+        self._gaps: Counter[str] = Counter()
 
-    def count(rows: Iterable[Row]) -> None:
-        nonlocal total, unusable
-        for row in rows:
-            total += 1
-            if all(row.get(key) is None for key in keys):
-                unusable += 1
-                if unusable <= EXAMPLES:
-                    examples.append(f"{row['id']}: {row.get('note')}")
+    @property
+    def is_usable(self) -> bool:
+        return self._unusable < self._total
 
-    yield count
-    causes = "; ".join(examples) + ("; ..." if unusable > EXAMPLES else "")
-    if not total:
-        raise InputError("the input holds no proteins")
-    if unusable == total:
-        raise InputError(f"no record could be used ({causes})")
-    if unusable:
-        say(f"warning: {unusable:,} of {total:,} records could not be used ({causes})")
+    def add(self, protein: Protein, row: Row) -> None:
+        self._total += 1
+        self._bare += self._profiles and protein.profile is None and not protein.problem
+        empty = [key for key in self._keys if row.get(key) is None]
+        if len(empty) == len(self._keys):
+            self._unusable += 1
+            if self._unusable <= EXAMPLES:
+                self._examples.append(f"{row['id']}: {row.get('note')}")
+        elif empty:
+            self._gaps.update(empty)
+
+    def conclude(self) -> None:
+        """Warn, or fail if no row is usable: inside `open_table`, which keeps an earlier output."""
+        causes = "; ".join(self._examples) + ("; ..." if self._unusable > EXAMPLES else "")
+        if not self._total:
+            raise InputError("the input holds no proteins")
+        if not self.is_usable:
+            raise InputError(f"no record could be used ({causes})")
+        of_all = f"of {self._total:,} records"
+        if self._bare:
+            say(f"warning: {self._bare:,} {of_all} have no profile, so their letters stand in")
+        if self._unusable:
+            say(f"warning: {self._unusable:,} {of_all} could not be used ({causes})")
+        if self._gaps:
+            counts = ", ".join(f"{name} ({number:,})" for name, number in self._gaps.items())
+            say(f"warning: some records lack a descriptor, and their notes say why: {counts}")

@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Mapping
-from contextlib import closing
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 from itertools import chain as concatenate
-from itertools import islice, tee
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from sklearn.utils import get_tags
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-from cellocate.descriptors import descriptor_class
+from cellocate.descriptors import DESCRIPTORS, descriptor_class, memo
 from cellocate.descriptors.settings import Settings, apply_settings
 from cellocate.errors import InputError
+from cellocate.execution.job import protein_key
+from cellocate.execution.source import NO_USE_FOR_PROFILES, Source
 from cellocate.io.files import PathLike
-from cellocate.io.inputs import Part, note_duplicates, parse, parts, read
-from cellocate.io.profiles import with_profiles
+from cellocate.io.inputs import placed_parts
 from cellocate.io.sequences import NO_INITIAL_M
 from cellocate.io.tables import Block, Columns, Kind, Row, to_frame
-from cellocate.parallel import batched, map_ordered
 from cellocate.protein import Protein
 
 if TYPE_CHECKING:
@@ -34,8 +32,6 @@ BATCH = 32
 """Files, or FASTA records, that a worker takes at a time."""
 BATCH_FOR_THREADS = 2
 """The same for a descriptor that `prefers_threads`, which is slow enough to share out finely."""
-BATCHES_FOR_PROCESSES = 24
-"""Less work than this is left to threads, which finish it before processes could start."""
 
 
 def features(
@@ -52,11 +48,9 @@ def features(
     have their own parameters or are fitted.
     """
     chosen = descriptors if isinstance(descriptors, Mapping) else defaults(descriptors)
-    work: Iterable[Part] = parts(*inputs)
-    if profiles or blast_db:
-        check_profiles_are_read(chosen)
-        work = with_profiles(read(*inputs, chain=chain), profiles, blast_db, cpus)
-    return to_frame(rows(work, chosen, chain=chain, cpus=cpus), columns(chosen))
+    job, source = Describer(chosen), Source(inputs, chain, profiles=profiles, blast_db=blast_db)
+    batches = source.rows(job, placed_parts(inputs), cpus=cpus)
+    return to_frame(concatenate.from_iterable(batches), job.columns)
 
 
 def defaults(
@@ -86,8 +80,8 @@ def defaults(
 
 def check_profiles_are_read(descriptors: Mapping[str, Descriptor]) -> None:
     """Refuse to find profiles, which can take hours, for descriptors that would ignore them."""
-    if not any(getattr(each, "reads_profile", False) for each in descriptors.values()):
-        raise InputError("--profiles and --blast-db are of use only with the descriptor pseaac")
+    if not _any(descriptors, "reads_profile"):
+        raise InputError(NO_USE_FOR_PROFILES)
 
 
 def split_names(names: str | Iterable[str]) -> list[str]:
@@ -102,71 +96,84 @@ def split_names(names: str | Iterable[str]) -> list[str]:
     return list(dict.fromkeys(words))
 
 
-def columns(descriptors: Mapping[str, Descriptor]) -> Columns:
-    """The layout of `rows`."""
-    blocks = {name: Block(descriptor.columns) for name, descriptor in descriptors.items()}
-    return {"id": Kind.TEXT, **blocks, "note": Kind.TEXT}
+class Describer:
+    """The job of `features`. A row holds each descriptor's values under its name."""
 
+    warnings: Sequence[str] = ()
 
-def rows(
-    work: Iterable[Part],
-    descriptors: Mapping[str, Descriptor],
-    *,
-    chain: str | None = None,
-    cpus: int | None = None,
-    progress: Callable[[float], None] = lambda amount: None,
-) -> Generator[Row, None, None]:
-    """Yield one row a protein, in order, for proteins or the work items of `io.inputs.parts`.
+    def __init__(self, descriptors: Mapping[str, Descriptor]) -> None:
+        self.descriptors = descriptors
+        blocks = {name: Block(descriptor.columns) for name, descriptor in descriptors.items()}
+        self.columns: Columns = {"id": Kind.TEXT, **blocks, "note": Kind.TEXT}
+        self.reads_profiles = _any(descriptors, "reads_profile")
+        self.prefers_threads = _any(descriptors, "prefers_threads")
+        self.batch_size = BATCH_FOR_THREADS if self.prefers_threads else BATCH
+        self.max_threads: int | None = None
+        self._embeddings = [each for each in descriptors.values() if hasattr(each, "view")]
+        self._on_gpu = [each for each in self._embeddings if each.device != "cpu"]
+        if self._on_gpu:
+            from cellocate.encoder.engines import GPU_BATCH
 
-    `progress` is called with 1 for each item.
-    """
-    threads = any(getattr(each, "prefers_threads", False) for each in descriptors.values())
-    batches = batched(work, BATCH_FOR_THREADS if threads else BATCH)
-    first = [] if threads else list(islice(batches, BATCHES_FOR_PROCESSES))
-    results = map_ordered(
-        partial(_describe_batch, descriptors, chain),
-        concatenate(first, batches),
-        cpus=cpus,
-        processes=len(first) == BATCHES_FOR_PROCESSES,
-    )
+            self.batch_size, self.max_threads = GPU_BATCH, 1
+        # A table reads the id, and a user's own descriptor may read anything.
+        known = {f"{__package__}.{place}" for name, place in DESCRIPTORS.items() if name != "table"}
+        kinds = {f"{type(x).__module__}:{type(x).__name__}" for x in descriptors.values()}
+        self._reads_all = not kinds <= known
+        self._reads_structure = any(x.evidence == "structure" for x in descriptors.values())
 
-    def described() -> Generator[tuple[Protein, Row], None, None]:
-        for item in concatenate.from_iterable(results):
-            yield from item
-            progress(1)
+    def key(self, protein: Protein) -> bytes:
+        whole = self._reads_all
+        return protein_key(protein, header=whole, structure=whole or self._reads_structure)
 
-    # Proteins are the unit of parallel work; threads within a product would only compete.
-    with threadpool_limits(1), closing(results):
-        left, right = tee(described())
-        for protein, (_, values) in zip(note_duplicates(p for p, _ in left), right, strict=True):
-            yield {"id": protein.id, **values, "note": "; ".join(protein.notes)}
+    def compute(self, proteins: Sequence[Protein]) -> list[Any]:
+        with ExitStack() as stack:
+            if self._on_gpu:  # in one batch now, and then recalled for each protein
+                stack.enter_context(memo.remembering(None))
+                for embedding in self._on_gpu:
+                    embedding.transform(protein for protein in proteins if not protein.problem)
+            return [_values_and_notes(self.descriptors, protein) for protein in proteins]
 
+    def row(self, protein: Protein, computed: Any) -> Row:
+        values, notes = computed
+        return {"id": protein.id, **values, "note": "; ".join(_all_notes(protein, notes))}
 
-def _describe_batch(
-    descriptors: Mapping[str, Descriptor], chain: str | None, batch: list[Part]
-) -> list[list[tuple[Protein, Row]]]:
-    return [
-        [describe_protein(descriptors, protein) for protein in parse(part, chain)] for part in batch
-    ]
+    def own_proteins(self) -> Iterable[Protein]:
+        raise InputError("give the proteins to describe")
+
+    def verify(self) -> None:
+        from cellocate.encoder.weights import locate
+
+        for each in self._embeddings:
+            locate(each.view.checkpoint, each.weights and Path(each.weights))
 
 
 def describe_protein(
     descriptors: Mapping[str, Descriptor], protein: Protein
 ) -> tuple[Protein, Row]:
     """The protein with the descriptors' notes and without its arrays, and its values."""
+    values, notes = _values_and_notes(descriptors, protein)
+    return replace(protein, backbone=None, profile=None, notes=_all_notes(protein, notes)), values
+
+
+def _values_and_notes(
+    descriptors: Mapping[str, Descriptor], protein: Protein
+) -> tuple[Row, list[str]]:
     values = {}
     givers = defaultdict(list)
     for name, descriptor in descriptors.items():
         values[name], notes = descriptor.describe(protein)
         for note in notes:
             givers[note].append(name)
-    added = (
+    return values, [
         note if len(names) == len(descriptors) else f"{', '.join(names)}: {note}"
         for note, names in givers.items()
-    )
+    ]
+
+
+def _all_notes(protein: Protein, added: list[str]) -> tuple[str, ...]:
     # Most solved chains lack their first residues, which matters only to sorting signals.
-    kept = (note for note in protein.notes if note != NO_INITIAL_M)
-    return replace(protein, backbone=None, profile=None, notes=(*kept, *added)), values
+    return (*(note for note in protein.notes if note != NO_INITIAL_M), *added)
 
 
-_describe = describe_protein
+def _any(descriptors: Mapping[str, Descriptor], flag: str) -> bool:
+    return any(getattr(each, flag, False) for each in descriptors.values())

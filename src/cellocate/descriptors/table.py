@@ -80,6 +80,11 @@ class Table(Descriptor):
         own = all(heading.startswith(self.name) for heading in self.headings)
         return [heading if own else f"{self.name}_{heading}" for heading in self.headings]
 
+    @property
+    def ids(self) -> list[str]:
+        """Those of the file that was read, in its order."""
+        return list(self._rows)
+
     def _describe(self, protein: Protein) -> Description:
         if self._ids is None:
             raise InputError(self._needed)

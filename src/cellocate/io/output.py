@@ -1,9 +1,11 @@
 """Open the place that a result goes to, so that a failed run damages nothing."""
 
+import glob
 import io
 import os
 import shutil
 import sys
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -26,22 +28,59 @@ def open_output(
     A file takes its name only when the block ends without an error, so an earlier file survives a
     failed run. A path that cannot be written, or that is one of `inputs`, is refused on entry.
     """
+    if (target := checked_file(path, inputs)) is not None:
+        return _replacing(target)
     if path is None or is_standard_output(path):
         return _standard_output()
+    return Path(path).open("ab")  # "wb" would empty the file behind `-o /dev/stdout >> file`
+
+
+def checked_file(path: PathLike | None, inputs: Iterable[PathLike] = ()) -> Path | None:
+    """The file to write, or None for a stream. Refuses what cannot or must not be replaced."""
+    if path is None or is_standard_output(path):
+        return None
     target = Path(path)
     if target.is_dir():
         raise OutputError(f"cannot write {path}: it is a folder; give a file's name")
-    if _is_stream(target):
-        return target.open("ab")  # "wb" would empty the file behind `-o /dev/stdout >> file`
+    if is_stream(target):
+        return None
+    if not target.resolve().parent.is_dir():
+        raise OutputError(f"cannot write {path}: there is no folder {target.parent}")
     if target.exists():
         if any(_reads(source, target) for source in inputs):
             raise OutputError(f"cannot write {path}: it is also an input")
         if not os.access(target, os.W_OK):
             raise OutputError(f"cannot write {path}: it is read-only")
-    return _replacing(target)
+    return target
 
 
-def _is_stream(path: Path) -> bool:
+def publish(partial: Path, path: Path) -> None:
+    """Give a complete file its final name, and the permissions of the file that it replaces."""
+    target = path.resolve()  # write through a symbolic link
+    with partial.open("ab") as stream:
+        os.fsync(stream.fileno())
+    if target.exists():
+        shutil.copymode(target, partial)
+    partial.replace(target)
+
+
+def beside(path: Path, ending: str) -> Path:
+    """A hidden name next to `path`, which is short enough however long its own name is."""
+    target = path.resolve()
+    name = target.name
+    if len(name) > 50:
+        name = f"{name[:40]}-{zlib.crc32(os.fsencode(name)):08x}"
+    return target.with_name(f".{name}.{ending}")
+
+
+def remove_partials(path: Path) -> None:
+    """Delete what killed runs left of their attempts to write `path`."""
+    start = beside(path, "")
+    for partial in start.parent.glob(f"{glob.escape(start.name)}{'[0-9a-f]' * 8}.part"):
+        partial.unlink(missing_ok=True)
+
+
+def is_stream(path: Path) -> bool:
     """Whether `path` is a device, a pipe or an open descriptor, which a rename would destroy."""
     is_descriptor = path.parent.resolve() in (Path("/dev"), Path("/dev/fd").resolve())
     return path.exists() and (is_descriptor or not path.is_file())
@@ -67,20 +106,16 @@ def _standard_output() -> Iterator[BinaryIO]:
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[BinaryIO]:
-    target = path.resolve()  # write through a symbolic link
-    partial = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.part")
+    partial = beside(path, f"{os.urandom(4).hex()}.part")
     try:
         stream = partial.open("xb")
     except OSError as error:
-        cause = error.strerror if target.parent.is_dir() else f"there is no folder {path.parent}"
-        raise OutputError(f"cannot write {path}: {cause}") from error
+        raise OutputError(f"cannot write {path}: {error.strerror}") from error
     try:
         with stream:
-            if target.exists():
-                shutil.copymode(target, partial)
+            if path.exists():  # so that a private file's successor is never readable
+                shutil.copymode(path, partial)
             yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.replace(target)
+        publish(partial, path)
     finally:
         partial.unlink(missing_ok=True)

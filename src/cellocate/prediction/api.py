@@ -15,8 +15,9 @@ from typing import Any
 import pandas as pd
 
 from cellocate.errors import InputError
+from cellocate.execution.source import Source, unplaced
 from cellocate.io.files import PathLike
-from cellocate.io.inputs import from_text, note_duplicates, read
+from cellocate.io.inputs import Part, from_text, parts
 from cellocate.io.tables import Row, to_frame
 from cellocate.prediction.predictor import Predictor
 from cellocate.protein import Protein
@@ -31,10 +32,15 @@ def predict(
     *inputs: Input,
     model: PathLike = "fast",
     organism: str | None = None,
+    structures: PathLike | None = None,
     reference: PathLike | None = None,
     reference_labels: PathLike | None = None,
+    tables: PathLike | Iterable[PathLike] = (),
+    profiles: PathLike | None = None,
+    blast_db: PathLike | None = None,
     chain: str | None = None,
     weights: PathLike | None = None,
+    device: str = "cpu",
     cpus: int | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> pd.DataFrame:
@@ -45,36 +51,51 @@ def predict(
             or a Series; or lists and iterators of these.
         model: "fast", "accurate" or a model file.
         organism: "animal", "fungus", "plant" or "other". By default, read from each header.
+        structures: A folder or archive of the sequences' structures, matched by id or sequence.
         reference: Labelled proteins, in which to find each protein's closest homologue.
         reference_labels: Their table of labels, if `reference` is a FASTA file.
+        tables: For a model that was trained with tables. If it reads nothing else, `inputs` may
+            be left out.
+        profiles: A folder of PSI-BLAST profiles, for a model that reads them.
+        blast_db: A database to search with psiblast, for the profiles that are not in `profiles`.
         chain: Read only this chain of each structure.
         weights: A folder made by `cellocate fetch --to`, for a machine with no network.
+        device: "cpu", or "cuda" or "mps" through PyTorch.
         cpus: By default, all that are available.
         progress: Called with the number of proteins in each finished batch.
     """
-    proteins = note_duplicates(_proteins(inputs, chain))
+    tables = [tables] if isinstance(tables, str | os.PathLike) else list(tables)
     predictor = Predictor(
         model,
         organism=organism,
         reference=reference,
         reference_labels=reference_labels,
+        tables=tables,
         weights=weights,
+        device=device,
     )
     for warning in predictor.warnings:
         warnings.warn(warning, stacklevel=2)
+    source = Source((), chain, structures, profiles, blast_db)
+    given = predictor.own_proteins() if tables and not inputs else _parts(inputs)
+    leftovers: list[str] = []
     rows: list[Row] = []
-    with closing(predictor.rows(proteins, cpus=cpus)) as batches:
+    with closing(
+        source.rows(predictor, unplaced(given), cpus=cpus, warn=leftovers.append)
+    ) as batches:
         for batch in batches:
             rows += batch
             if progress:
                 progress(len(batch))
+    for warning in leftovers:
+        warnings.warn(warning, stacklevel=2)
     return to_frame(rows, predictor.columns)
 
 
-def _proteins(inputs: Iterable[Input], chain: str | None) -> Iterator[Protein]:
+def _parts(inputs: Iterable[Input]) -> Iterator[Part]:
     # Neighbouring paths are read together, since several files may be one protein's fragments.
     for are_proteins, run in groupby(_flatten(inputs), lambda item: isinstance(item, Protein)):
-        yield from run if are_proteins else read(*run, chain=chain)  # noqa: B031 (one branch runs)
+        yield from run if are_proteins else parts(*run)  # noqa: B031 (one branch runs)
 
 
 def _flatten(inputs: Iterable[Input]) -> Iterator[Any]:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Generator, Iterable, Sequence
 from copy import copy
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from cellocate import organisms
 from cellocate.encoder.engines import GPU_BATCH
+from cellocate.encoder.weights import locate
 from cellocate.errors import InputError
+from cellocate.execution.job import protein_key
+from cellocate.execution.source import Source, unplaced
 from cellocate.io.files import PathLike
+from cellocate.io.ids import Ids
 from cellocate.io.tables import Columns, Kind, Row
 from cellocate.learning.model_file import Model
-from cellocate.parallel import batched, map_ordered
 from cellocate.prediction import Computed, models
 from cellocate.prediction.shipped import Shipped
 from cellocate.protein import Protein
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
     from cellocate.prediction.trained import Trained
 
 BATCH_SIZE = 2  # a protein takes far longer than handing it over, and small batches end evenly
+GPU_THREADS = 4  # one feeds the GPU while the others run the heads
 
 _REFERENCE_COLUMNS = {
     "reference_id": Kind.TEXT,
@@ -46,7 +50,12 @@ def columns(
 
 
 class Predictor:
-    """A loaded model with its options. The arguments are those of `cellocate.predict`."""
+    """A loaded model with its options. The arguments are those of `cellocate.predict`.
+
+    Without `importance`, that column is left empty: it is nine tenths of what a run must keep.
+    """
+
+    prefers_threads = True
 
     def __init__(
         self,
@@ -58,9 +67,11 @@ class Predictor:
         tables: Sequence[PathLike] = (),
         weights: PathLike | None = None,
         device: str = "cpu",
+        importance: bool = True,
     ) -> None:
+        self._weights, self._importance = None if weights is None else Path(weights), importance
         self._organism = _organism(organism)
-        loaded = models.load(model, device=device, weights=weights)
+        self._loaded = loaded = models.load(model, device=device, weights=weights)
         self._reference = None
         if reference is not None:
             from cellocate.prediction.reference import Reference
@@ -77,13 +88,15 @@ class Predictor:
             raise InputError("--table is only for a model that was trained with one")
         else:
             self._caller = Shipped(loaded, weights, device)
-        self.warnings = self._reference.warnings if self._reference else ()
+        self.warnings: Sequence[str] = self._reference.warnings if self._reference else ()
         self.columns = columns(self._caller, with_reference=reference is not None)
         self.classes = self._caller.classes
         """The columns that `locations` is chosen from."""
         self.thresholds = self._caller.thresholds
         self.reads_profiles = self._caller.reads_profiles
-        self.batch_size = BATCH_SIZE if device.lower() == "cpu" else GPU_BATCH
+        on_cpu = device.lower() == "cpu"
+        self.batch_size = BATCH_SIZE if on_cpu else GPU_BATCH
+        self.max_threads = None if on_cpu else GPU_THREADS
 
     def for_organism(self, organism: str | None) -> Self:
         """The same loaded model with another `organism`."""
@@ -95,7 +108,23 @@ class Predictor:
         self, proteins: Iterable[Protein], *, cpus: int | None = None
     ) -> Generator[list[Row], None, None]:
         """Yield batches of rows in input order, reading only a few batches ahead."""
-        return map_ordered(self.predict_batch, batched(proteins, self.batch_size), cpus=cpus)
+        return Source().rows(self, unplaced(proteins), cpus=cpus)
+
+    def own_proteins(self) -> list[Protein]:
+        """The rows of the tables, if the model reads nothing else."""
+        parts = [] if isinstance(self._loaded, Model) else [*self._loaded.descriptors_.values()]
+        if not parts or models.views(self._loaded) or not all(hasattr(x, "ids") for x in parts):
+            raise InputError("this model reads more than tables: give the proteins as INPUT")
+        ids: list[str] = []
+        for table in parts:
+            earlier = Ids(ids)
+            ids += [id for id in table.ids if earlier.find(id) is None]
+        return [Protein(id, "") for id in ids]
+
+    def verify(self) -> None:
+        """Check this machine's copy of the encoders' weights against their checksums."""
+        for checkpoint in {view.checkpoint for view in models.views(self._loaded)}:
+            locate(checkpoint, self._weights)
 
     def predict_batch(self, proteins: Sequence[Protein]) -> list[Row]:
         """A row depends on its own protein alone."""
@@ -103,15 +132,8 @@ class Predictor:
 
     def key(self, protein: Protein) -> bytes:
         """A digest of all that `compute` reads of a protein."""
-        named = protein.id if self._caller.reads_ids else ""
-        digest = hashlib.sha256(repr((named, protein.sequence, protein.problem)).encode())
-        if protein.profile is not None:
-            digest.update(protein.profile.tobytes())
-        if (backbone := protein.backbone) is not None and self._caller.reads_structure(protein):
-            digest.update(repr((protein.is_chain, backbone.residues, backbone.origin)).encode())
-            for array in (backbone.atoms, backbone.confidence, backbone.positions):
-                digest.update(b"-" if array is None else array.tobytes())
-        return digest.digest()
+        structure = self._caller.reads_structure(protein)
+        return protein_key(protein, header=self._caller.reads_ids, structure=structure)
 
     def compute(self, proteins: Sequence[Protein]) -> list[Computed]:
         """The costly part of each protein's row; empty for a record that cannot be used."""
@@ -120,6 +142,8 @@ class Predictor:
         results: list[Computed] = [{} for _ in proteins]
         for index, computed in zip(usable, found, strict=True):
             results[index] = computed
+            if not self._importance and "importance" in computed:
+                computed.update({key: computed[key][:0].copy() for key in ("read", "importance")})
             if self._reference and (hit := self._reference.closest(proteins[index].sequence)):
                 computed["reference"] = hit.id, hit.identity, hit.locations
         return results

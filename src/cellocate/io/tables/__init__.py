@@ -12,10 +12,9 @@ Rows are dictionaries. A key that is absent or `None` is an empty value.
 
 from __future__ import annotations
 
-import gzip
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from enum import StrEnum
 from pathlib import Path
 from pkgutil import resolve_name
@@ -25,6 +24,7 @@ from cellocate.errors import InputError
 from cellocate.io.files import PathLike
 from cellocate.io.output import is_standard_output, open_output
 from cellocate.io.tables.base import Block, Columns, Kind, Row, Writer
+from cellocate.io.tables.compression import compressed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,6 +53,9 @@ class Format(StrEnum):
     DEEPLOC = "deeploc"
     GFF3 = "gff3"
 
+
+PACKED = (Format.PARQUET, Format.XLSX)
+"""Not text: a file of theirs can be neither shown nor continued."""
 
 # By name, so that a format's libraries are imported only when it is used.
 _WRITERS = {
@@ -92,26 +95,37 @@ def open_table(
     compresses. Enter this before the work starts: it is then that a bad path or format, or a path
     among `inputs`, is refused. The file appears only if the block ends without an error.
     """
+    chosen = choose_format(path, format)
+    with (
+        open_output(path, inputs=inputs) as stream,
+        compressed(stream, path) as stream,
+        open_writer(stream, columns, chosen) as writer,
+    ):
+        yield writer
+
+
+def choose_format(path: PathLike | None, format: Format | str | None) -> Format | None:
+    """The format that `open_table` would write; None is the table for a terminal."""
     name = "" if is_standard_output(path) else str(path).lower()
     on_terminal = not name and sys.stdout.isatty()
     if format is not None and format not in _WRITERS:
         raise InputError(f"unknown format {format!r}: choose from {', '.join(Format)}")
     chosen = Format(format) if format else None if on_terminal else _infer(name)
-    if chosen in (Format.PARQUET, Format.XLSX) and on_terminal:
+    if chosen in PACKED and on_terminal:
         raise InputError(f"{chosen} is not text: write it to a file with -o")
-    with ExitStack() as stack:
-        stream = stack.enter_context(open_output(path, inputs=inputs))
-        if name.endswith(".gz"):
-            # No name or time in the header, so that the same rows give the same bytes.
-            stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))  # type: ignore[assignment]
-        yield stack.enter_context(open_writer(stream, columns, chosen))
+    return chosen
+
+
+def new_writer(stream: BinaryIO, columns: Columns, format: Format | None) -> Writer:
+    """A writer that the caller must finish and close."""
+    writer: Writer = resolve_name(f"{__name__}.{_WRITERS[format]}")(stream, columns)
+    return writer
 
 
 @contextmanager
 def open_writer(stream: BinaryIO, columns: Columns, format: Format | None) -> Iterator[Writer]:
     """A table on an open stream, which stays open. No format means the table for a terminal."""
-    create = resolve_name(f"{__name__}.{_WRITERS[format]}")
-    with closing(create(stream, columns)) as writer:
+    with closing(new_writer(stream, columns, format)) as writer:
         yield writer
         writer.finish()
 

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 
 from cellocate.errors import OutputError
 from cellocate.io.cells import SEPARATOR
@@ -50,8 +51,7 @@ class XlsxWriter(Writer):
     def write(self, rows: Iterable[Row]) -> None:
         for row in rows:
             self._row += 1
-            if self._row == MAX_ROWS:
-                raise _beyond_excel(f"{MAX_ROWS:,} rows")
+            check_rows(self._row)
             for column, value in enumerate(record(row, self.columns).values()):
                 if isinstance(value, bool):
                     self._sheet.write_boolean(self._row, column, value)
@@ -63,7 +63,10 @@ class XlsxWriter(Writer):
 
     def finish(self) -> None:
         self._sheet.autofilter(0, 0, self._row, self._last_column)
-        self._book.close()
+        try:
+            self._book.close()
+        except FileCreateError as error:
+            raise OutputError(f"cannot write in {self._scratch.name}: {error}") from error
         with self._path.open("rb") as workbook:
             copyfileobj(workbook, self.stream)
 
@@ -75,6 +78,12 @@ class XlsxWriter(Writer):
         was_cut = self._sheet.write_string(self._row, column, encode(text).decode(), style)
         if was_cut:
             raise _beyond_excel(f"{MAX_TEXT:,} characters in a cell, and {text[:20]!r}... has more")
+
+
+def check_rows(count: int) -> None:
+    """Refuse more rows than fit under the header."""
+    if count >= MAX_ROWS:
+        raise _beyond_excel(f"{MAX_ROWS:,} rows")
 
 
 def _beyond_excel(limit: str) -> OutputError:
