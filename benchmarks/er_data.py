@@ -11,8 +11,8 @@ from cellocate.io.psiblast import NO_REPORTING, PsiBlast
 from cellocate.parallel import map_ordered
 from cellocate.protein import Protein
 from training.data import PROTEINS_FILE
+from training.residents import RESIDENTS_FILE
 
-RESIDENTS_FILE = "er_resident.tsv.gz"
 DATABASE_SIZE = 4000
 
 

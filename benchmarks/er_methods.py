@@ -25,6 +25,9 @@ from cellocate.protein import Protein
 Calls = NDArray[np.bool_]
 Setting = tuple[PseAAC, VotingSVM]
 
+STEEP_K = (4.0, 12.0, 36.0)
+"""Beyond the paper's grid, in case its weights are steeper than their reconstruction."""
+
 
 @dataclass(frozen=True, repr=False)  # the cache would write out every protein
 class Task:
@@ -82,6 +85,7 @@ class Methods:
             "preset, k = 0": [papers_setting(k=0)] * folds,
             "tuned": list(map(_chosen, self.searches(task))),
             "tuned, k = 0": list(map(_chosen, self.searches(task, k=(0.0,)))),
+            "tuned, steep k": list(map(_chosen, self.searches(task, k=STEEP_K))),
         }
         return {name: self._vote(task, settings, small) for name, settings in variants.items()}
 

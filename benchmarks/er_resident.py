@@ -15,14 +15,14 @@ import pandas as pd
 from joblib import Memory
 
 from benchmarks import er_data, held_out
-from benchmarks.er_methods import Methods, Task
+from benchmarks.er_methods import STEEP_K, Methods, Task
 from benchmarks.tables import show, with_interval
 from cellocate.clusters import cluster
 from cellocate.compartments import CLASSES, COMPARTMENTS
 from cellocate.evaluation.significance import Bootstrap, Estimate
 from cellocate.learning.calibration import at_least_one
 from cellocate.learning.staged_search import mean_by_k
-from training import data, options
+from training import data, options, residents
 
 Calls = Mapping[str, pd.Series]
 """By method, whether each accession is called a resident."""
@@ -36,7 +36,7 @@ MEASURES = {
 OPERATING_POINTS = {
     "shipped": "`er_resident`, shipped threshold",
     "small_set_mcc": "`er_resident`, threshold for MCC on the small set",
-    "small_set_specific": "`er_resident`, threshold for 97 % specificity",
+    "small_set_specific": "`er_resident`, threshold for 98 % inner specificity",
 }
 
 
@@ -49,8 +49,6 @@ def general_call(folder: Path, work: Path) -> pd.Series:
 
 
 def ours(folder: Path, work: Path) -> Calls:
-    from training import residents
-
     calls = residents.held_out(folder, work)
     return {name: calls[column] for column, name in OPERATING_POINTS.items()}
 
@@ -85,6 +83,7 @@ def show_groups(title: str, table: pd.DataFrame, calls: Calls) -> None:
     """The hard cases: the share of each that is called rightly."""
     groups = {
         "Found: residents without a KDEL-like end": table["resident"] & ~table["kdel_like"],
+        "Found: residents of a new family": table["new_family"],
         "Rejected: secreted": table["group"] == "secreted",
         "Rejected: ER membrane": table["group"] == "er_membrane",
     }
@@ -103,7 +102,8 @@ def show_searches(methods: Methods, tasks: Mapping[str, Task]) -> None:
             setting = found.descriptor | found.classifier
             cells = {name: f"{value:g}" for name, value in setting.items()}
             chosen[f"{rows}, without {partition}"] = cells | {"Inner MCC": found.best["mcc"]}
-        by_k[rows] = {f"k = {k:g}": x["mcc"] for k, x in mean_by_k(searches).items()}
+        means = mean_by_k([*searches, *methods.searches(task, k=STEEP_K)])
+        by_k[rows] = {f"k = {k:g}": x["mcc"] for k, x in means.items()}
     show("The search's choice", chosen)
     show("Best inner MCC of the first stage", by_k)
 
@@ -125,6 +125,9 @@ def main() -> None:
     # The residents' families set the width of an interval, and all are in the small set.
     table["cluster"] = -1 - np.arange(len(table))
     table.loc[in_small, "cluster"] = memory.cache(cluster)(table["sequence"][in_small].tolist())
+    # DeepLoc's partitions split some families, whose members are then easier to find.
+    spread = table.groupby(["cluster", "resident"])["partition"].transform("nunique")
+    table["new_family"] = table["resident"] & (spread == 1)
     small = table[in_small]
     letters = Task.of(table, er_data.proteins(table))
     profiles = Task.of(small, er_data.profiled(small, folder, home / "profiles", arguments.cpus))

@@ -50,7 +50,8 @@ def timed(function: Callable[[], Result]) -> tuple[float, Result]:
 
 
 def descriptor(table: pd.DataFrame) -> None:
-    table = table[~table["sequence"].str.contains("[BJOUXZ]")][::60]  # propy3 knows 20 letters
+    # propy3 knows 20 letters, and takes seconds a protein.
+    table = table[~table["sequence"].str.contains("[BJOUXZ]")][::200]
     proteins, text = er_data.proteins(table), json.dumps(table["sequence"].tolist())
     peer = float(subprocess.check_output([sys.executable, "-c", _PROPY], input=text, text=True))
     times = {
@@ -62,7 +63,7 @@ def descriptor(table: pd.DataFrame) -> None:
         name: {"A protein": f"{x / len(table) * 1e3:.3f} ms", "Times as fast": f"{peer / x:.0f}"}
         for name, x in times.items()
     }
-    show(f"{len(table)} proteins, λ = 16", rows)
+    show(f"{len(table)} proteins of {table['sequence'].str.len().sum():,} residues, λ = 16", rows)
 
 
 def jackknife(table: pd.DataFrame) -> None:
