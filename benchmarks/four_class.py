@@ -8,10 +8,13 @@ prints its table and leaves its out-of-fold scores in FOLDER as soon as it is do
 
 import argparse
 import json
+import sys
+import threading
 import time
+import traceback
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
-from functools import partial
 from itertools import combinations
 from pathlib import Path
 
@@ -19,23 +22,27 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.tables import show, with_interval
+from cellocate.clusters import cluster
 from cellocate.descriptors import descriptor_class
 from cellocate.descriptors.base import Descriptor
 from cellocate.descriptors.memo import remembering
 from cellocate.descriptors.sequence.embedding import Embedding
 from cellocate.descriptors.sequence.pseaac import PseAAC
+from cellocate.descriptors.sequence.signals import Signals
 from cellocate.evaluation.comparison import Entry, applies
 from cellocate.evaluation.cross_validation import Labelled, cross_validate
-from cellocate.evaluation.protocols import by_fold
+from cellocate.evaluation.metrics import measure
+from cellocate.evaluation.protocols import by_fold, with_homologue_in_training
 from cellocate.evaluation.significance import Bootstrap
 from cellocate.io.inputs import read
 from cellocate.learning import FUSIONS
+from cellocate.learning.classifiers.svm import SVM
 from cellocate.learning.described import Described, describe
 from cellocate.learning.folds import encode_labels
 from cellocate.learning.fusion import Design
 from cellocate.learning.localizer import SELECTED
 from cellocate.learning.workbench import Kit, make_classifier
-from cellocate.parallel import available_cpus, map_ordered
+from cellocate.parallel import available_cpus
 from cellocate.protein import Protein
 
 CLASSES = {
@@ -47,32 +54,33 @@ CLASSES = {
 SIX = ("contacts", "dihedrals", "substructures", "surface", "gauss", "persistence")
 EIGHT = (*SIX, "cnn", "graph")
 NINE = (*EIGHT, "environments")
-CORE = ("environments", "surface", "gauss")
-CHAIN = ("embedding", "homology", "signals")
+FIXED = ("environments", *(name for name in SIX if name != "substructures"))
+"""The structure descriptors that learn nothing."""
 FULL = ("full-embedding", "full-signals")
-"""Of the full-length sequence, which `homology` also reads in the stage that has these."""
+"""Of the full-length sequence."""
+BALANCED = "balanced svm"
+PRINTING = threading.Lock()
 
 Rows = dict[str, list[Design]]
 """For each row of a table, its design, or those that the inner folds choose among."""
 
 
-def classifiers(names: tuple[str, ...]) -> tuple[str, ...]:
-    """A forest tries few of an embedding's thousands of columns, and slowly."""
-    return ("svm",) if any("embedding" in name for name in names) else ("svm", "forest", "network")
-
-
-def fused(names: tuple[str, ...]) -> list[Design]:
+def fused(names: tuple[str, ...], classifiers: Sequence[str]) -> list[Design]:
     """Every fusion of these descriptors. Those that do not apply are dropped later."""
-    return [Design(names, x, fusion) for x in classifiers(names) for fusion in FUSIONS]
+    return [Design(names, x, how) for x in classifiers for how in FUSIONS]
 
 
 def each(title: str, designs: list[Design]) -> Rows:
     return {", ".join(filter(None, [title, x.classifier, x.fusion])): [x] for x in designs}
 
 
-def alone(*names: str) -> Rows:
-    rows = (each(n, [Design((n,), x) for x in classifiers((n,))]) for n in names)
-    return {label: designs for row in rows for label, designs in row.items()}
+def compared(sets: dict[str, tuple[str, ...]], classifiers: Sequence[str]) -> Rows:
+    """A row for each set of descriptors with each classifier and, if it has several, fusion."""
+    rows = {}
+    for title, names in sets.items():
+        alone = [Design(names, x) for x in classifiers]
+        rows |= each(title, alone if len(names) == 1 else fused(names, classifiers))
+    return rows
 
 
 def choosing(title: str, rows: Rows, more: list[Design] | None = None) -> Rows:
@@ -85,30 +93,27 @@ def stages() -> dict[str, Rows]:
     """All but `descriptors` also train on the extra chains."""
     sets = [names for size in (2, 3, 4) for names in combinations(NINE, size)]
     votes = [Design(names, x, "vote") for x in ("svm", "forest") for names in sets]
-    descriptors = alone(*NINE) | each("all eight", fused(EIGHT)) | each("all nine", fused(NINE))
-    structure = (
-        alone("environments")
-        | each("environments + surface + gauss", fused(CORE))
-        | each("environments + graph", fused(("environments", "graph")))
-        | each("all but cnn", fused((*SIX, "graph", "environments")))
-    )
-    chain = (
-        alone("embedding")
-        | each("embedding + environments", fused(("embedding", "environments")))
-        | each("chain's sequence + structure", fused(CHAIN + CORE))
-    )
-    full = (
-        alone("full-embedding")
-        | each("full-embedding + environments", fused(("full-embedding", "environments")))
-        | each("both embeddings + environments", fused((FULL[0], "embedding", "environments")))
-        | each("both sequences + structure", fused((*FULL, "embedding", "homology", *CORE)))
-    )
-    baseline = alone("composition")
+    descriptors = {name: (name,) for name in NINE} | {"all eight": EIGHT, "all nine": NINE}
+    structure = {"environments": ("environments",), "six fixed descriptors": FIXED}
+    chain = {
+        "embedding": ("embedding",),
+        "embedding + environments": ("embedding", "environments"),
+        "embedding + homology + environments": ("embedding", "homology", "environments"),
+    }
+    full = {
+        "full-embedding": FULL[:1],
+        "full-embedding + environments": (FULL[0], "environments"),
+        "both embeddings + full-signals + environments": (*FULL, "embedding", "environments"),
+    }
+    baseline = compared({"composition": ("composition",)}, ["svm"])
+    # A forest tries few of an embedding's thousands of columns, and slowly.
+    machines = "svm", BALANCED
     return {
-        "descriptors": baseline | choosing("best set", descriptors, votes),
-        "structure": baseline | choosing("structure alone", structure),
-        "chain": choosing("all that a chain's file offers", chain),
-        "full": choosing("with the full-length sequence", full),
+        "descriptors": baseline
+        | choosing("best set", compared(descriptors, ("svm", "forest", "network")), votes),
+        "full": choosing("with the full-length sequence", compared(full, machines)),
+        "chain": choosing("all that a chain's file offers", compared(chain, machines)),
+        "structure": choosing("structure alone", compared(structure, (*machines, "forest"))),
     }
 
 
@@ -121,10 +126,20 @@ def read_index(data: Path, sample: int | None) -> pd.DataFrame:
     return index if sample is None else index.sample(sample, random_state=0)
 
 
+def describe_all(
+    chains: Sequence[Protein], index: pd.DataFrame, descriptors: dict[str, Descriptor], cpus: int
+) -> Described:
+    pairs = zip(chains, index["full_sequence"], strict=True)
+    whole = [replace(protein, sequence=sequence, problem="") for protein, sequence in pairs]
+    values = {}
+    for name, descriptor in descriptors.items():
+        values |= describe(whole if name in FULL else chains, {name: descriptor}, cpus=cpus).values
+    return Described(chains, values)
+
+
 def run(
     arguments: argparse.Namespace,
     index: pd.DataFrame,
-    described: Described,
     descriptors: dict[str, Descriptor],
     stage: str,
 ) -> None:
@@ -133,17 +148,16 @@ def run(
         if possible := tuple(design for design in designs if applies(design, descriptors)):
             rows[label] = Entry(possible)
     used = {name for entry in rows.values() for x in entry.designs for name in x.descriptors}
-    proteins = described.proteins
-    if stage == "full":
-        proteins = with_full_sequences(proteins, index)
-    described = Described(proteins, {x: v for x, v in described.values.items() if x in used})
-    data = Labelled(described, np.array(index["label"].tolist()), index["cluster"].to_numpy())
+    descriptors = {name: x for name, x in descriptors.items() if name in used}
     if stage == "descriptors":
-        kept = np.flatnonzero(index["fold"] != "")
-        index, data = index.iloc[kept], data.rows(kept)
+        index = index[index["fold"] != ""]
+    described = describe_all(index["protein"].tolist(), index, descriptors, arguments.cpus)
+    print(f"{stage}: described {len(index):,} in {time.monotonic() - start:.0f} s", flush=True)
+    data = Labelled(described, np.array(index["label"].tolist()), index["cluster"].to_numpy())
 
-    names = ("svm", "forest", "network", "multi-kernel")
-    kit = Kit(descriptors, {x: make_classifier(x) for x in names}, SELECTED, cpus=arguments.cpus)
+    classifiers = {x: make_classifier(x) for x in ("svm", "forest", "network", "multi-kernel")}
+    classifiers[BALANCED] = SVM(balanced=True)
+    kit = Kit(descriptors, classifiers, SELECTED, cpus=arguments.cpus)
     splits = by_fold(index["fold"].tolist(), data.groups)[: arguments.folds]
     outcome = cross_validate(kit, list(rows.values()), data, splits, cache=arguments.cache)
 
@@ -159,7 +173,6 @@ def run(
             "Macro-F1": with_interval(f1.value, f1[1:], ".3f"),
             "β": f"{np.mean(weights):.2f}" if len(weights) == len(splits) else "",
         }
-    show(f"{stage}: {len(tested):,} tested, {time.monotonic() - start:.0f} s", table)
     np.savez_compressed(
         arguments.output / f"{stage}.npz",
         ids=np.array(tested["id"].tolist()),
@@ -169,11 +182,16 @@ def run(
     )
     choices = {label: result.choices for label, result in results.items()}
     (arguments.output / f"{stage}.json").write_text(json.dumps(choices, indent=1))
-
-
-def with_full_sequences(proteins: Sequence[Protein], index: pd.DataFrame) -> list[Protein]:
-    pairs = zip(proteins, index["full_sequence"], strict=True)
-    return [replace(protein, sequence=sequence, problem="") for protein, sequence in pairs]
+    if stage == "full":
+        # The folds part the chains' homologues. Whole proteins can share another domain.
+        families = cluster(index["full_sequence"].tolist())
+        apart = ~np.isin(outcome.rows, with_homologue_in_training(splits, families))
+        for label, result in results.items():
+            found = measure(result.calls[apart], truth[outcome.rows][apart])
+            heading = f"The {apart.sum():,} with no whole-protein homologue in training"
+            table[label][heading] = f"{100 * found['accuracy']:.1f} / {found['macro_f1']:.3f}"
+    with PRINTING:
+        show(f"{stage}: {len(tested):,} tested, {time.monotonic() - start:.0f} s", table)
 
 
 def main() -> None:
@@ -183,7 +201,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True)
     parser.add_argument("--encoder", default="esm2_t33_650M_UR50D")
     parser.add_argument("--weights", type=Path, help="a folder made by `cellocate fetch --to`")
-    parser.add_argument("--device", default="cpu", help="of the encoder")
+    parser.add_argument("--device", default="cpu", help="of the encoder, cnn and graph")
     parser.add_argument("--cpus", type=int, default=available_cpus())
     parser.add_argument("--cache", type=Path, help="for descriptors; by default in FOLDER")
     parser.add_argument("--stages", nargs="+", choices=stages(), default=list(stages()))
@@ -196,23 +214,24 @@ def main() -> None:
     start, index = time.monotonic(), read_index(arguments.data, arguments.sample)
     proteins = list(read(*(arguments.chains / f"{name}.pdb" for name in index["id"])))
     assert [protein.id for protein in proteins] == index["id"].tolist()
-    descriptors = {name: descriptor_class(name)() for name in (*NINE, "homology", "signals")}
-    descriptors["composition"] = PseAAC(k=0, lags=0)
+    index["protein"] = pd.Series(proteins, index.index, object)
     embedding = Embedding(arguments.encoder, device=arguments.device, weights=arguments.weights)
-    if {"chain", "full"} & {*arguments.stages}:
-        descriptors["embedding"] = embedding
-    of_full = dict(zip(FULL, (embedding, descriptors["signals"]), strict=True))
-    with remembering(arguments.cache):
-        values = dict(describe(proteins, descriptors, cpus=arguments.cpus).values)
-        if "full" in arguments.stages:
-            full = with_full_sequences(proteins, index)
-            values |= describe(full, of_full, cpus=arguments.cpus).values
-    print(f"Described {len(index):,} chains in {time.monotonic() - start:.0f} s", flush=True)
+    descriptors = {name: descriptor_class(name)() for name in (*NINE, "homology")}
+    descriptors |= {"composition": PseAAC(k=0, lags=0), "embedding": embedding}
+    descriptors |= dict(zip(FULL, (embedding, Signals()), strict=True))
+    for name in ("cnn", "graph"):
+        descriptors[name].set_params(device=arguments.device)
 
-    work = partial(run, arguments, index, Described(proteins, values), descriptors | of_full)
-    # A stage keeps ten CPUs busy at most, one a fold.
-    list(map_ordered(work, arguments.stages, cpus=-(-arguments.cpus // 10)))
+    # A stage keeps ten CPUs busy at most, one a fold. One that fails does not stop the others.
+    with remembering(arguments.cache), ThreadPoolExecutor(-(-arguments.cpus // 10)) as pool:
+        runs = [pool.submit(run, arguments, index, descriptors, x) for x in arguments.stages]
+        failures = 0
+        for finished in as_completed(runs):
+            if error := finished.exception():
+                traceback.print_exception(error)
+                failures += 1
     print(f"\n{time.monotonic() - start:.0f} s in all")
+    sys.exit(failures)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,8 @@ FILE = "descriptors.sqlite"
 
 
 class _Store:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: sqlite3.Connection, folder: Path | None) -> None:
+        self.folder = folder
         self._database, self._lock = database, threading.Lock()
         self._run("PRAGMA synchronous = OFF")  # what a power cut loses can be computed again
         self._run("CREATE TABLE IF NOT EXISTS steps (key BLOB PRIMARY KEY, array BLOB)")
@@ -56,13 +57,16 @@ _stores: list[_Store] = []
 @contextmanager
 def remembering(folder: Path | None) -> Iterator[None]:
     """Within the block, `recall` keeps results in `folder`, or with None in memory only."""
+    if _stores and _stores[-1].folder == folder:  # share what the outer block has in memory
+        yield
+        return
     if folder is not None:
         folder.mkdir(parents=True, exist_ok=True)
     file = ":memory:" if folder is None else folder / FILE
     try:
         options: dict[str, Any] = {"isolation_level": None, "check_same_thread": False}
         with closing(sqlite3.connect(file, timeout=60, **options)) as database:
-            _stores.append(store := _Store(database))
+            _stores.append(store := _Store(database, folder))
             try:
                 yield
             finally:

@@ -102,6 +102,11 @@ class NetworkDescriptor(StructureDescriptor, Generic[Input]):
         self.arrays_ = arrays
         return self
 
+    def prepare(self, protein: Protein) -> None:
+        """Compute the network's input ahead, for `memo` to keep for every fold."""
+        with suppress(UnsuitableError):
+            self._input(self.select(protein))
+
     def measure(self, backbone: Backbone) -> Floats:
         arrays = self._checked_arrays()
         return self._run(self._input(backbone), arrays).astype(np.float64)
