@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from benchmarks import held_out
+from benchmarks.intervals import bootstrap_interval
 from benchmarks.tables import show, with_interval
 from cellocate.compartments import CLASSES, COMPARTMENTS, LOCATIONS
 from cellocate.evaluation import metrics
@@ -57,7 +58,7 @@ def show_overall(dataset: data.Dataset, scores: held_out.HeldOut, truth: np.ndar
 def show_classes(scores: held_out.HeldOut, truth: np.ndarray) -> None:
     calls = calls_of(scores)
     measures = {"F1": metrics.f1, "MCC": matthews}
-    limits = metrics.bootstrap_interval(
+    limits = bootstrap_interval(
         lambda rows: [measure(calls[rows], truth[rows]) for measure in measures.values()],
         len(truth),
     )

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 import cellocate
+from benchmarks.intervals import bootstrap_interval
 from benchmarks.tables import show, with_interval
 from cellocate.compartments import COMPARTMENTS
 from cellocate.evaluation import metrics
@@ -48,7 +49,7 @@ def lead(ours: np.ndarray, theirs: np.ndarray, truth: np.ndarray) -> dict[str, s
         return first - second
 
     observed = difference(np.arange(len(truth)))
-    limits = metrics.bootstrap_interval(difference, len(truth), draws=5000)
+    limits = bootstrap_interval(difference, len(truth), draws=5000)
     return {
         name: with_interval(value, pair, "+.3f")
         for (name, value), pair in zip(observed.items(), limits.T, strict=True)

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cellocate.descriptors.algorithms.kernel import kernel
+from cellocate.jit import kernel
 from cellocate.search import LAMBDA, LETTERS, MATRIX, STANDARD, chance_score, mask_low_complexity
 
 Codes: TypeAlias = NDArray[np.uint8]

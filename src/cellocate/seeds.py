@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellocate.alignment import MASKED, SCORES, Codes
-from cellocate.descriptors.algorithms.kernel import kernel
+from cellocate.jit import kernel
 from cellocate.search import GROUPS, LETTERS
 
 SEED = (0, 1, 3, 4)

@@ -6,6 +6,7 @@ from sklearn import metrics as theirs
 from sklearn.calibration import calibration_curve
 
 from benchmarks import hpa
+from benchmarks.intervals import bootstrap_interval
 from cellocate.evaluation import metrics
 from cellocate.learning.calibration import matthews
 
@@ -40,7 +41,7 @@ def test_reliability_equals_scikit_learns():
 
 def test_the_bootstrap_interval_of_a_mean_is_the_normal_one():
     values = np.random.default_rng(1).normal(size=400)
-    limits = metrics.bootstrap_interval(lambda rows: values[rows].mean(), len(values))
+    limits = bootstrap_interval(lambda rows: values[rows].mean(), len(values))
     assert_allclose(limits, stats.norm.interval(0.95, values.mean(), stats.sem(values)), atol=0.01)
 
 

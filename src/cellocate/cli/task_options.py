@@ -85,7 +85,7 @@ def _shared(
         bool, option("--cull", None, "First thin the proteins to 25% sequence identity.")
     ] = False,
     identity: Annotated[
-        float, option("--identity", "SHARE", "Proteins this alike always share a fold.")
+        float, option("--identity", "SHARE", "Proteins found to be this alike share a fold.")
     ] = 0.3,
     group_column: Annotated[
         str | None,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -120,15 +119,6 @@ def calibration_error(probabilities: NDArray[np.float64], truth: Labels) -> floa
     """The expected calibration error of one class."""
     counts, promised, found = reliability(probabilities, truth)
     return float(np.average(np.abs(promised - found), weights=counts))
-
-
-def bootstrap_interval(
-    statistic: Callable[[NDArray[np.int64]], ArrayLike], size: int, *, draws: int = 1000
-) -> NDArray[np.float64]:
-    """The lower and upper 95 % limits of a statistic of row indices, by seeded resampling."""
-    generator = np.random.default_rng(0)
-    values = np.array([statistic(generator.integers(size, size=size)) for _ in range(draws)])
-    return np.asarray(np.percentile(values, [2.5, 97.5], axis=0))
 
 
 def _share(part: ArrayLike, whole: ArrayLike) -> NDArray[np.float64]:

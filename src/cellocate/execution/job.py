@@ -10,7 +10,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
-import cellocate
 from cellocate.io.files import STDIN, PathLike, walk
 from cellocate.io.inputs import Part, parse
 from cellocate.io.output import is_stream
@@ -121,7 +120,7 @@ def digest(values: Iterable[object]) -> str:
 @cache
 def code_digest() -> str:
     """Of the code and the shipped models, since two installations from git can share a version."""
-    files = sorted(Path(cellocate.__file__).parent.rglob("*"))
+    files = sorted(Path(__file__).parents[1].rglob("*"))
     return digest(_content(file) for file in files if file.suffix in (".py", ".npy", ".cellocate"))
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from cellocate.backbone import Backbone
 from cellocate.descriptors.algorithms.barcodes import barcodes
-from cellocate.descriptors.algorithms.kernel import Floats
+from cellocate.descriptors.algorithms.vectors import Floats
 from cellocate.descriptors.base import UnsuitableError
 from cellocate.descriptors.structure import contacts, dihedrals, persistence, surface, windows
 from cellocate.descriptors.structure.base import MAX_RESIDUES

@@ -9,7 +9,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from cellocate.descriptors.algorithms.kernel import TIE, Floats, Indices, kernel
+from cellocate.descriptors.algorithms.vectors import TIE, Floats, Indices
+from cellocate.jit import kernel
 
 
 def barcodes(edges: Floats, limit: float) -> list[Floats]:

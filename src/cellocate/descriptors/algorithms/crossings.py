@@ -4,15 +4,8 @@ import math
 
 import numpy as np
 
-from cellocate.descriptors.algorithms.kernel import (
-    Floats,
-    by_axis,
-    cross,
-    dot,
-    kernel,
-    minus,
-    point,
-)
+from cellocate.descriptors.algorithms.vectors import Floats, by_axis, cross, dot, minus, point
+from cellocate.jit import kernel
 
 _TAN_22_5 = math.tan(math.pi / 8)
 # The series of arctan(r) / r in r², highest power first: exact to 1e-16 up to that tangent.

@@ -21,7 +21,8 @@ The tables are made one column t at a time, so only w is ever held whole.
 import numpy as np
 
 from cellocate.descriptors.algorithms.crossings import crossings
-from cellocate.descriptors.algorithms.kernel import Floats, kernel
+from cellocate.descriptors.algorithms.vectors import Floats
+from cellocate.jit import kernel
 
 PATTERNS = (
     *("12", "|12|"),

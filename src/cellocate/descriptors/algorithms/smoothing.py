@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cellocate.descriptors.algorithms.kernel import (
+from cellocate.descriptors.algorithms.vectors import (
     TIE,
     Floats,
     Indices,
@@ -11,10 +11,10 @@ from cellocate.descriptors.algorithms.kernel import (
     cross,
     distance,
     dot,
-    kernel,
     minus,
     point,
 )
+from cellocate.jit import kernel
 
 _WEIGHTS = np.array([1, 2.4, 2.1, 2.4, 1]) / 8.9
 _BISECTIONS = 10

@@ -7,7 +7,8 @@ import math
 
 import numpy as np
 
-from cellocate.descriptors.algorithms.kernel import Floats, Indices, kernel
+from cellocate.descriptors.algorithms.vectors import Floats, Indices
+from cellocate.jit import kernel
 
 
 def cluster_means(points: Floats, *, height: float, count: int | None = None) -> Floats:

@@ -13,7 +13,7 @@ from scipy.special import expit, softmax
 from sklearn.exceptions import NotFittedError
 
 from cellocate.backbone import Backbone
-from cellocate.descriptors.algorithms.kernel import Floats
+from cellocate.descriptors.algorithms.vectors import Floats
 from cellocate.descriptors.base import UnsuitableError, as_proteins
 from cellocate.descriptors.settings import require
 from cellocate.descriptors.structure.base import StructureDescriptor

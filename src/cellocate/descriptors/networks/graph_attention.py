@@ -9,8 +9,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from cellocate.descriptors.algorithms.kernel import kernel
 from cellocate.descriptors.networks.window_graph import WIDTH, WindowGraph
+from cellocate.jit import kernel
 
 ROUNDS = 3
 SLOPE = 0.2

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from cellocate.descriptors.algorithms.kernel import Indices
+from cellocate.descriptors.algorithms.vectors import Indices
 from cellocate.descriptors.networks import graph_attention
 from cellocate.descriptors.networks.graph_attention import ROUNDS, SLOPE
 from cellocate.descriptors.networks.trainer import Schedule, Trainer, to_arrays

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellocate.backbone import Backbone
-from cellocate.descriptors.algorithms.kernel import TIE
+from cellocate.descriptors.algorithms.vectors import TIE
 from cellocate.descriptors.base import UnsuitableError
 from cellocate.descriptors.networks.records import recall_arrays
 from cellocate.descriptors.structure.contacts import BINS, pair_counts

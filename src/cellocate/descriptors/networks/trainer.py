@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from cellocate.descriptors.algorithms.kernel import Indices
+from cellocate.descriptors.algorithms.vectors import Indices
 
 _WARM_UP = 0.1  # the share of the steps over which the rate rises; then it falls to 0
 

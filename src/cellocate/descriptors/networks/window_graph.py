@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellocate.backbone import Backbone
-from cellocate.descriptors.algorithms.kernel import TIE, Indices
+from cellocate.descriptors.algorithms.vectors import TIE, Indices
 from cellocate.descriptors.base import UnsuitableError
 from cellocate.descriptors.networks.records import recall_arrays
 from cellocate.descriptors.structure.surface import ORDER, PROPERTIES, chemistry

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from cellocate.backbone import Backbone
-from cellocate.descriptors.algorithms.kernel import Floats
+from cellocate.descriptors.algorithms.vectors import Floats
 from cellocate.descriptors.base import Description, Descriptor, UnsuitableError
 from cellocate.protein import Protein
 

@@ -5,17 +5,10 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from cellocate.backbone import Backbone
-from cellocate.descriptors.algorithms.kernel import (
-    TIE,
-    Floats,
-    Indices,
-    by_axis,
-    distance,
-    kernel,
-    point,
-)
+from cellocate.descriptors.algorithms.vectors import TIE, Floats, Indices, by_axis, distance, point
 from cellocate.descriptors.base import UnsuitableError
 from cellocate.descriptors.structure.base import StructureDescriptor
+from cellocate.jit import kernel
 from cellocate.protein import AMINO_ACIDS
 from cellocate.scans import UNKNOWN, residue_codes
 

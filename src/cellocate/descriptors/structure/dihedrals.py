@@ -4,18 +4,10 @@ import numpy as np
 import pywt
 
 from cellocate.backbone import Backbone
-from cellocate.descriptors.algorithms.kernel import (
-    TIE,
-    Floats,
-    by_axis,
-    cross,
-    dot,
-    kernel,
-    minus,
-    point,
-)
+from cellocate.descriptors.algorithms.vectors import TIE, Floats, by_axis, cross, dot, minus, point
 from cellocate.descriptors.base import UnsuitableError
 from cellocate.descriptors.structure.base import StructureDescriptor
+from cellocate.jit import kernel
 
 MIN_ANGLES = 8
 LEVELS = 5

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from cellocate import scans
 from cellocate.backbone import Backbone
-from cellocate.descriptors.algorithms.kernel import Floats
+from cellocate.descriptors.algorithms.vectors import Floats
 from cellocate.descriptors.base import UnsuitableError
 from cellocate.descriptors.structure.base import StructureDescriptor
 from cellocate.descriptors.structure.surroundings import STATES, Surroundings

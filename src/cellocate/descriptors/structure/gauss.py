@@ -6,8 +6,8 @@ import numpy as np
 
 from cellocate.backbone import Backbone
 from cellocate.descriptors.algorithms.integrals import PATTERNS, gauss_integrals
-from cellocate.descriptors.algorithms.kernel import Floats
 from cellocate.descriptors.algorithms.smoothing import smooth
+from cellocate.descriptors.algorithms.vectors import Floats
 from cellocate.descriptors.structure.base import StructureDescriptor
 
 # How each integral grows with the chain. These and the constants in `measure` are GIT's.

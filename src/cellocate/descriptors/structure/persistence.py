@@ -7,16 +7,9 @@ from scipy.spatial.distance import cdist
 
 from cellocate.backbone import Backbone
 from cellocate.descriptors.algorithms.barcodes import barcodes
-from cellocate.descriptors.algorithms.kernel import (
-    TIE,
-    Floats,
-    Indices,
-    by_axis,
-    distance,
-    kernel,
-    point,
-)
+from cellocate.descriptors.algorithms.vectors import TIE, Floats, Indices, by_axis, distance, point
 from cellocate.descriptors.structure.base import StructureDescriptor
+from cellocate.jit import kernel
 
 LANDMARKS = 50
 LIMIT = 7  # Å

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from cellocate.backbone import Backbone
-from cellocate.descriptors.algorithms.kernel import TIE, Floats, Indices
+from cellocate.descriptors.algorithms.vectors import TIE, Floats, Indices
 from cellocate.descriptors.algorithms.ward import Tree, cluster_means
 from cellocate.descriptors.base import UnsuitableError, as_proteins
 from cellocate.descriptors.memo import recall

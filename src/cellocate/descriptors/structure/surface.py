@@ -4,18 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellocate.backbone import Backbone
-from cellocate.descriptors.algorithms.kernel import (
-    TIE,
-    Floats,
-    by_axis,
-    dot,
-    kernel,
-    minus,
-    point,
-    unit,
-)
+from cellocate.descriptors.algorithms.vectors import TIE, Floats, by_axis, dot, minus, point, unit
 from cellocate.descriptors.base import UnsuitableError
 from cellocate.descriptors.structure.base import StructureDescriptor
+from cellocate.jit import kernel
 from cellocate.protein import AMINO_ACIDS
 from cellocate.scans import UNKNOWN, residue_codes
 

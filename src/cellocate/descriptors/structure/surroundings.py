@@ -8,7 +8,7 @@ from scipy.sparse import coo_array
 from scipy.spatial import KDTree
 
 from cellocate.backbone import Backbone
-from cellocate.descriptors.algorithms.kernel import Floats, unit
+from cellocate.descriptors.algorithms.vectors import Floats, unit
 
 STATES = ("helix", "strand", "coil")
 

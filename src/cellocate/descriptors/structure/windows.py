@@ -4,15 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellocate.backbone import Backbone
-from cellocate.descriptors.algorithms.kernel import (
-    TIE,
-    Floats,
-    Indices,
-    by_axis,
-    distance,
-    kernel,
-    point,
-)
+from cellocate.descriptors.algorithms.vectors import TIE, Floats, Indices, by_axis, distance, point
+from cellocate.jit import kernel
 from cellocate.scans import UNKNOWN, residue_codes
 
 FRAGMENT = 10  # residues

@@ -7,7 +7,8 @@ Every kernel here has a diagonal of 1. All loops over rows are written so as to 
 
 import numpy as np
 
-from cellocate.descriptors.algorithms.kernel import Floats, Indices, kernel
+from cellocate.descriptors.algorithms.vectors import Floats, Indices
+from cellocate.jit import kernel
 from cellocate.learning.classifiers.kernels import Matrix, Singles
 
 _BARRED = np.float32(1e30)  # added to a residual, keeps a row at its bound from being chosen

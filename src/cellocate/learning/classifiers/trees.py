@@ -9,7 +9,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from cellocate.descriptors.algorithms.kernel import Indices, kernel
+from cellocate.descriptors.algorithms.vectors import Indices
+from cellocate.jit import kernel
 
 Words = NDArray[np.uint64]
 Rows = NDArray[np.uint32]

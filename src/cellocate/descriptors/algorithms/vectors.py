@@ -1,34 +1,19 @@
-"""Compiling loops with Numba, and the 3-vector arithmetic that they share."""
+"""The array types and the 3-vector arithmetic that the geometry kernels share."""
 
-from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import TypeAlias
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
+
+from cellocate.jit import kernel
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 Vector: TypeAlias = tuple[float, float, float]
 """Tuples stay in registers, where arrays would be allocated."""
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 TIE = 1e-9
 """Values this close count as equal, so that the rounding of a rotation decides nothing."""
-
-
-def kernel(function: Function) -> Function:
-    """Compile on first use, keep the result on disk, and run without the GIL.
-
-    Kernels check no index and take every number to be finite. The cache notices a change to the
-    kernel's own file only: after editing this one, delete the `__pycache__` folders.
-    """
-    options: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # no folder can be written, as in some containers
-        return cast(Function, numba.njit(**options)(function))
 
 
 def by_axis(points: Floats) -> Floats:
