@@ -7,12 +7,11 @@ from base64 import b64decode
 import numpy as np
 
 from cellocate.compartments import COMPARTMENTS
-from cellocate.io.tables import Kind
 from cellocate.prediction.predictor import columns
 from cellocate.protein import Protein
 from tests.tiny import random_protein
 
-COLUMNS = {**columns(), "er_resident": Kind.BOOLEAN, "er_resident_score": Kind.FLOAT}
+COLUMNS = columns()
 THRESHOLDS = dict.fromkeys(COMPARTMENTS, 0.5) | {"membrane": 0.5, "er_resident": 0.4}
 MODEL = COLUMNS, tuple(COMPARTMENTS), THRESHOLDS
 

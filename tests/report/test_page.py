@@ -162,6 +162,22 @@ def test_a_protein_opens_by_keyboard_on_a_narrow_screen(page, show):
     expect(page.get_by_role("button", name="p9")).to_be_focused()
 
 
+def test_the_er_call_is_explained_only_as_far_as_the_model_goes(page, show):
+    protein, row = RESIDENT
+    show([(protein, row | {"endoplasmic_reticulum": 0.2})])
+    expect(page.locator("article")).to_contain_text("called because this is an ER resident")
+    expect(page.locator("article")).not_to_contain_text("guess")
+    show([predicted("kdel", {"nucleus": 0.9}, protein=protein)])
+    expect(page.locator(".residence")).to_contain_text("not called; the sequence ends in KDEL")
+
+    columns, classes, thresholds = MODEL
+    first_format = {name: x for name, x in thresholds.items() if name != "er_resident"}
+    empty = predicted("old", {"nucleus": 0.9}, er_resident=None, er_resident_score=None)
+    show([empty], (columns, classes, first_format))
+    expect(page.locator("article")).to_contain_text("Membrane protein")
+    expect(page.locator("article")).not_to_contain_text("resident")
+
+
 def test_any_id_stays_text(page, show):
     import openpyxl
 

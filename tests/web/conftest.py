@@ -52,9 +52,9 @@ def serve(tiny_model):
     """Start a server with some limits, and give its client."""
     with ExitStack() as stack:
 
-        def start(names=(), cpus=2, **limits):
+        def start(names=(), cpus=2, model=tiny_model, **limits):
             listener = stack.enter_context(listen("127.0.0.1", 0))
-            jobs = Jobs(Catalogue([str(tiny_model)]), Limits(**limits), cpus)
+            jobs = Jobs(Catalogue([str(model)]), Limits(**limits), cpus)
             server = Server(stack.enter_context(closing(jobs)), names)
             thread = threading.Thread(target=server.run, args=[[listener]])
             thread.start()

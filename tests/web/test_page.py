@@ -1,12 +1,17 @@
 """The page in headless Chromium. `page` fails a test on a console error or an outside request."""
 
 import io
+import json
 
 import openpyxl
 import pytest
 
+from cellocate.learning import model_file
+from cellocate.learning.classifiers.forest import Forest
+from cellocate.learning.localizer import Localizer
 from tests.browser import NARROW, browser, download, page  # noqa: F401
 from tests.io.pdb_text import SEQUENCE, strand
+from tests.pipeline import toys
 from tests.web.test_jobs import LONG, held_by
 
 # ruff: noqa: F811 (fixtures that are imported)
@@ -80,6 +85,22 @@ def test_one_sequence_survives_back_and_reload_until_it_is_deleted(client, page,
     (tmp_path / name).write_bytes(content)
     page.goto((tmp_path / name).as_uri())
     expect(title).to_contain_text("sequence")
+
+
+def test_a_model_of_your_own(serve, page, command, tmp_path):
+    proteins, y = toys.proteins(18, classes=2)
+    model, fasta = tmp_path / "mine.cellocate", tmp_path / "in.fasta"
+    localizer = Localizer("split-composition", Forest(trees=20), inner_folds=2)
+    model_file.save(localizer.fit(proteins, [f"<b>{name}" for name in y]), model)
+    fasta.write_text(text := "".join(f">{p.id}\n{p.sequence}\n" for p in proteins[:2]))
+    client = serve(model=model)
+    _, rows, _ = command("predict", fasta, "--model", model, "--format", "json")
+    assert client.predict(text, organism="plant").json() == json.loads(rows)
+
+    page.goto(client.url)
+    paste(page, text)
+    button(page, "p1").click()
+    expect(page.locator("article.protein .calls")).to_have_text("<b>nucleus")
 
 
 def test_progress_and_cancel(serve, gate, page):

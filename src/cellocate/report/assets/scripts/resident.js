@@ -22,6 +22,7 @@ function residence(run, protein, detail) {
   const digits = [2, 3, 4].find((count) => score.toFixed(count) !== threshold.toFixed(count)) ?? 5;
   const against = (verb) =>
     `${score.toFixed(digits)}, which ${verb} the threshold of ${threshold.toFixed(digits)}. This decides the call.`;
+  const ending = detail ? `; the sequence ends in ${detail.sequence.slice(-4)}` : "";
   const signals = protein.list("signals");
   return html(
     "div.residence",
@@ -41,7 +42,9 @@ function residence(run, protein, detail) {
         signals.includes("er_retention"),
         "Retention motif",
         `found${where("er_retention") && ","}${where("er_retention")}. Such an ending returns a protein from the Golgi to the ER.`,
-        "no ending like KDEL or HDEL. Some residents stay without one.",
+        called
+          ? `none${ending}. Some residents stay without one.`
+          : `not called${ending}. An ending like KDEL or HDEL is called only in a resident.`,
       ),
     ),
     html(

@@ -36,7 +36,11 @@ async function loadRun(data) {
   const ours = new Map(data.labels);
   if (!data.classes.every((name) => ours.has(name)))
     data.classes.forEach((name) => labels.delete(name));
-  const flags = [...FLAGS.keys()].filter((name) => kinds.get(name) === "boolean");
+  // A model that has no threshold for a call leaves its columns empty.
+  const thresholds = new Map(data.thresholds);
+  const flags = [...FLAGS.keys()].filter(
+    (name) => kinds.get(name) === "boolean" && thresholds.has(name),
+  );
   const rows = await allRecords(data.table);
   return {
     ...data,
@@ -48,7 +52,7 @@ async function loadRun(data) {
       ...(kinds.get("signals") === "texts" ? protein.list("signals") : []),
     ],
     label: (name) => labels.get(name) ?? name,
-    thresholds: new Map(data.thresholds),
+    thresholds,
     proteins: rows.map((row, index) => new Protein(places, index, ...row)),
   };
 }

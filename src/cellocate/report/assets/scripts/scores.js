@@ -9,16 +9,17 @@ function scoresFigure(run, protein) {
   });
   const places = run.classes.map((name) => bar(name, name, protein.locations.includes(name)));
   const flags = run.flags.map((name) => bar(name, `${name}_score`, protein.text(name) === "true"));
-  const unsure = places.some(({ called, score, threshold }) => called && score < threshold);
-  const caption = unsure
-    ? html(
-        "strong.note",
-        {},
-        "No location reaches its threshold, so the nearest is called. Treat it as a guess.",
-      )
-    : run.thresholds.size
-      ? "A location is called when it reaches its own threshold. A protein can have several."
-      : "The location with the highest score is called.";
+  const below = places.some(({ called, score, threshold }) => called && score < threshold);
+  const resident = run.flags.includes("er_resident") && protein.text("er_resident") === "true";
+  const rule = run.thresholds.size
+    ? "A location is called when it reaches its own threshold. A protein can have several."
+    : "The location with the highest score is called.";
+  const guess = "No location reaches its threshold, so the nearest is called. Treat it as a guess.";
+  const caption = !below
+    ? rule
+    : resident
+      ? `${rule} The ER is called because this is an ER resident.`
+      : html("strong.note", {}, guess);
   places.sort((a, b) => b.score - a.score);
   return figure({
     title: "Scores",
