@@ -18,6 +18,7 @@ from training.chain_data import STRADDLING
 from training.heads import Heads
 
 GAMMA = 0.5
+FEWEST_CHAINS = 30
 WHOLE_WEIGHTS = np.arange(11) / 20
 
 
@@ -58,8 +59,8 @@ class Chains:
         losses = [_log_loss(shifted(alone, x * SCALE * structure), truth) for x in WHOLE_WEIGHTS]
         return ChainFusion(
             *self._ridges(partitions),
-            Calibration.fit(join(logits, family, structure), truth.astype(float)),
-            Calibration.fit(join(logits, family), truth.astype(float)),
+            _calibrate(join(logits, family, structure), truth, whole),
+            _calibrate(join(logits, family), truth, whole),
             float(WHOLE_WEIGHTS[np.argmin(losses)]),
         )
 
@@ -72,6 +73,19 @@ class Chains:
             Ridge.fit(self.mean_states[rows], self.truth[rows], penalty),
             Ridge.fit(self.environments[rows], self.truth[rows], penalty, GAMMA),
         )
+
+
+def _calibrate(
+    logits: NDArray[np.float64], truth: NDArray[np.bool_], whole: Calibration
+) -> Calibration:
+    """A compartment with too few chains to learn from is scored as for a whole protein."""
+    weights = np.zeros(logits.shape[1:])
+    weights[: len(whole.weights)] = whole.weights[:, LOCATIONS]
+    intercepts = whole.intercepts[LOCATIONS].copy()
+    common = truth.sum(0) >= FEWEST_CHAINS
+    found = Calibration.fit(logits[..., common], truth[:, common].astype(float))
+    weights[:, common], intercepts[common] = found.weights, found.intercepts
+    return Calibration(weights, intercepts, whole.thresholds[LOCATIONS])
 
 
 def _log_loss(probabilities: NDArray[np.float64], truth: NDArray[np.bool_]) -> float:

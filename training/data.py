@@ -15,6 +15,7 @@ from cellocate.compartments import CLASSES, COMPARTMENTS, SIGNALS
 
 PROTEINS_FILE = "Swissprot_Train_Validation_dataset.csv.gz"
 SIGNALS_FILE = "sorting_signals.tsv.gz"
+RESIDENTS_FILE = "er_resident.tsv.gz"
 PARTITIONS = (0, 1, 2, 3, 4)
 
 # In the order of SIGNALS, which is also that of the annotation's digits.

@@ -17,13 +17,13 @@ from training import data
 from training.designs import MODELS
 from training.heads import Heads, stacked_out_of_fold
 
-RESIDENTS_FILE = "er_resident.tsv.gz"
 INNER_SPECIFICITY = 0.98  # a point above the 97 % that is wanted of new proteins
 
 
 def load(folder: Path, dataset: data.Dataset) -> pd.DataFrame:
     """A row for each of the data set's: `known`, `resident` and `small_set`."""
-    table = pd.read_csv(folder / RESIDENTS_FILE, sep="\t", index_col="id").loc[dataset.table["ACC"]]
+    table = pd.read_csv(folder / data.RESIDENTS_FILE, sep="\t", index_col="id")
+    table = table.loc[dataset.table["ACC"]]
     return pd.DataFrame(
         {
             "known": table["group"] != "unknown",
