@@ -8,7 +8,6 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -64,7 +63,7 @@ def map_ordered(
         yield from map(function, items)
         return
     with (_process_pool if processes else ThreadPoolExecutor)(workers) as pool:
-        yield from in_order(map(partial(pool.submit, function), items), lambda: workers)
+        yield from in_order((pool.submit(function, item) for item in items), lambda: workers)
 
 
 def in_order(

@@ -112,7 +112,8 @@ def predict(
     )
     source = Source(inputs or (), chain, structures, profiles, blast_db)
     run = Run("Predicting", recipe, source, output, format, cpus, scheduler, quiet, report)
-    run.execute(lambda _: ["locations"], report and _reporter(report, run, Path(model).name))
+    reporter = _reporter(report, run, Path(model).name) if report else None
+    run.execute(lambda _: ["locations"], reporter)
 
 
 def _reporter(path: Path, run: "Run", model: str) -> Callable[["Predictor"], Any]:

@@ -63,7 +63,7 @@ class Run:
                     self.source.parts(job, at.place),
                     cpus=self.cpus,
                     warn=_warn,
-                    database=work and work.database,
+                    kept=work.notebook if work else None,
                 )
             )
             workers = stack.enter_context(self._workers(job))
@@ -81,7 +81,7 @@ class Run:
                 vars(each).update(saved)
 
             def save(work: Work) -> None:
-                at.table, at.tallies = table.mark(), [*map(vars, tallies)]
+                at.table, at.tallies = table.mark(), [vars(each) for each in tallies]
                 work.save()
 
             database = work.database if work else stack.enter_context(open_database())
@@ -99,7 +99,7 @@ class Run:
                         save(work)
                     advance(batch.items)
             if work and not tally.is_usable:
-                work.is_worth_keeping = False
+                work.discard()
             elif work:
                 save(work)  # packing the table, or the report, may yet fail
             tally.conclude()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import pickle
 import threading
 import uuid
@@ -33,7 +34,7 @@ from cellocate.protein import Protein
 try:
     import distributed
     from distributed.client import ClosedClientError
-    from distributed.comm import CommClosedError
+    from distributed.comm.core import CommClosedError
     from distributed.diagnostics.plugin import WorkerPlugin
 except ImportError as error:
     raise MissingExtraError("--scheduler", "dask") from error
@@ -149,9 +150,12 @@ def _with_content(part: Part, chain: str | None) -> Part | list[Protein]:
 def _work(name: str, message: bytes) -> bytes:
     worker = distributed.get_worker()
     kit: Any = worker.plugins[name]
-    with _building:
-        try:
+    try:
+        with _building:
             kit.job = kit.job or kit.build()
-        except (CellocateError, OSError) as error:
-            raise CellocateError(f"the worker {worker.address} cannot start: {error}") from error
-    return pickle.dumps(compute_batch(kit.job, kit.chain, pickle.loads(message)))
+        return pickle.dumps(compute_batch(kit.job, kit.chain, pickle.loads(message)))
+    except Exception as error:
+        logging.getLogger(__name__).exception("cellocate failed")
+        cause = str(error) if isinstance(error, CellocateError | OSError) else repr(error)
+    # Out here it carries no other error with it: one that Dask cannot send would hang the client.
+    raise CellocateError(f"on the worker {worker.address}: {cause}")

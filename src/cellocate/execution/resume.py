@@ -57,11 +57,14 @@ class Work:
         self.checkpoint = Checkpoint()
         self.change = ""
         """Why an earlier run is not continued."""
+        self.notebook = folder / f"notes-{layout[:16]}" if layout else None
+        """A file for what is learned of this very input, on a schedule of its own."""
         self._run, self._saved_at = (method, layout), monotonic()
         database.execute("BEGIN")
         database.execute("CREATE TABLE IF NOT EXISTS run (method TEXT, layout TEXT, state BLOB)")
         earlier = database.execute("SELECT * FROM run").fetchone()
-        self.was_there = self.is_worth_keeping = earlier is not None
+        self._opened_at, self._has_begun, self._is_discarded = monotonic(), False, False
+        self.was_there = earlier is not None
         kept = ["run"]
         if earlier and earlier[0] != method:
             self.change = (
@@ -85,7 +88,18 @@ class Work:
         self.database.execute("DELETE FROM run")
         self.database.execute("INSERT INTO run VALUES (?, ?, NULL)", self._run)
         self.save()
-        self.is_worth_keeping = self.was_there
+        for file in self.folder.glob("notes-*"):
+            if not (self.notebook and file.name.startswith(self.notebook.name)):
+                file.unlink()
+        self._has_begun = True
+
+    def discard(self) -> None:
+        self._is_discarded = True
+
+    @property
+    def is_worth_keeping(self) -> bool:
+        has_worked = self._has_begun and monotonic() - self._opened_at >= INTERVAL
+        return (self.was_there or has_worked) and not self._is_discarded
 
     @property
     def is_due(self) -> bool:
@@ -95,7 +109,7 @@ class Work:
         """Commit the checkpoint, with everything else that has been put in the database."""
         self.database.execute("UPDATE run SET state = ?", (pickle.dumps(self.checkpoint),))
         self.database.commit()
-        self._saved_at, self.is_worth_keeping = monotonic(), True
+        self._saved_at = monotonic()
 
 
 @contextmanager
@@ -112,7 +126,7 @@ def open_work(output: Path, method: str, layout: str | None) -> Iterator[Work]:
     try:
         with open_database(folder / _DATABASE) as database:
             yield (work := Work(folder, database, method, layout))
-            work.is_worth_keeping = False
+            work.discard()
     finally:
         if work and not work.is_worth_keeping:
             shutil.rmtree(folder, ignore_errors=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sqlite3
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -73,9 +72,12 @@ class Source:
         *,
         cpus: int | None,
         warn: Callable[[str], None] | None = None,
-        database: sqlite3.Connection | None = None,
+        kept: Path | None = None,
     ) -> Iterator[Iterable[Item]]:
-        """The work for `stream`. Structure files are left for the workers where that is faster."""
+        """The work for `stream`. Structure files are left for the workers where that is faster.
+
+        `kept` is a file for what is learned of `structures`, which a resumed run is given again.
+        """
         if self.has_profiles and not job.reads_profiles:
             raise InputError(NO_USE_FOR_PROFILES)
         if not (job.prefers_threads or self.structures or self.has_profiles):
@@ -95,7 +97,7 @@ class Source:
                 from cellocate.io.matching import with_structures
 
                 proteins = with_structures(
-                    proteins, self.structures, chain=self.chain, cpus=cpus, warn=warn
+                    proteins, self.structures, chain=self.chain, cpus=cpus, warn=warn, kept=kept
                 )
             if self.has_profiles:
                 from cellocate.io.profiles import with_profiles

@@ -5,7 +5,7 @@ A solved chain is a fragment with missing loops, a few mutations and perhaps an 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import sqlite3
 from typing import NamedTuple
 
 import numpy as np
@@ -57,30 +57,38 @@ def agreement(residues: str, sequence: str) -> Agreement | None:
 
 
 class Fragments:
-    """Chains, indexed by every `WORD`th word, to find those that may be part of a sequence."""
+    """Chains, indexed on disk by every `WORD`th word, to find those that a sequence may hold."""
 
-    def __init__(self, chains: Sequence[str]) -> None:
-        self._chains = chains
-        words = [np.unique(_words(chain)[::WORD]) for chain in chains]
-        self._sizes = np.array([len(own) for own in words], np.intp)
-        joined = np.concatenate([np.zeros(0, np.uint64), *words])
-        order = np.argsort(joined)
-        self._words = joined[order]
-        self._owners = np.repeat(np.arange(len(chains), dtype=np.int32), self._sizes)[order]
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        database.execute("CREATE TABLE IF NOT EXISTS fragments (residues TEXT, words INT)")
+        database.execute(
+            "CREATE TABLE IF NOT EXISTS words (word INT, fragment INT, "
+            "PRIMARY KEY (word, fragment)) WITHOUT ROWID"
+        )
 
-    def within(self, sequence: str) -> list[str]:
+    def add(self, residues: str) -> int:
+        """Index a chain, and give its number."""
+        words = np.unique(_words(residues)[::WORD]).tolist()
+        added = self._database.execute(
+            "INSERT INTO fragments VALUES (?, ?)", (residues, len(words))
+        )
+        number = int(added.lastrowid or 0)
+        self._database.executemany("INSERT INTO words VALUES (?, ?)", ((x, number) for x in words))
+        return number
+
+    def within(self, sequence: str) -> list[tuple[int, str]]:
         """The chains of whose words the sequence has a third; it has more of any that agrees."""
-        words = np.unique(_words(sequence))
-        starts, stops = (self._words.searchsorted(words, side) for side in ("left", "right"))
-        hit = stops > starts
-        if not hit.any():
-            return []
-        owners = [self._owners[a:b] for a, b in zip(starts[hit], stops[hit], strict=True)]
-        chains, shared = np.unique(np.concatenate(owners), return_counts=True)
-        return [self._chains[chain] for chain in chains[3 * shared >= self._sizes[chains]]]
+        return self._database.execute(
+            "SELECT fragment, residues FROM (SELECT fragment, count(*) AS shared FROM words "
+            "WHERE word IN (SELECT value FROM json_each(?)) GROUP BY fragment) "
+            "JOIN fragments ON fragments.rowid = fragment WHERE 3 * shared >= words "
+            "ORDER BY fragment",
+            (str(_words(sequence).tolist()),),
+        ).fetchall()
 
 
-def _words(sequence: str) -> NDArray[np.uint64]:
+def _words(sequence: str) -> NDArray[np.int64]:
     """The eight letters from each position, read as one number."""
     data = sequence.encode()
-    return np.ndarray((max(len(data) - WORD + 1, 0),), np.uint64, data, strides=(1,))
+    return np.ndarray((max(len(data) - WORD + 1, 0),), np.int64, data, strides=(1,))

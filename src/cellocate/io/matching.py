@@ -5,20 +5,22 @@ A file's name only suggests a match. The sequence decides.
 
 from __future__ import annotations
 
+import os
 import pickle
-import tempfile
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+import sqlite3
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
-from pathlib import PurePath
-from typing import IO, NamedTuple
+from functools import cache, lru_cache, partial
+from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from cellocate.errors import InputError
 from cellocate.io import inputs
 from cellocate.io.agreement import Agreement, Fragments, agreement
+from cellocate.io.database import open_database
 from cellocate.io.files import File, PathLike
-from cellocate.io.ids import counted, names, other_chain
+from cellocate.io.ids import EXAMPLES, names, other_chain
 from cellocate.parallel import batched, map_ordered
 from cellocate.protein import Protein
 
@@ -28,6 +30,14 @@ MIN_UNNAMED = 30
 """Residues in common that identify a protein without the help of a name."""
 
 _Files = tuple[File, ...]
+# Names are bytes, since they need not be Unicode. An entry of `files` has `read` once its chains
+# are in `chains`, and a `problem` if it has none.
+_TABLES = """
+CREATE TABLE IF NOT EXISTS files (path BLOB, problem BLOB, read INT, matched INT);
+CREATE TABLE IF NOT EXISTS contents (part INTEGER PRIMARY KEY, files BLOB);
+CREATE TABLE IF NOT EXISTS names (name BLOB, part INT, PRIMARY KEY (name, part)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS chains (fragment INTEGER PRIMARY KEY, part INT, number INT);
+"""
 
 
 class _Match(NamedTuple):
@@ -44,16 +54,18 @@ def with_structures(
     chain: str | None = None,
     cpus: int | None = None,
     warn: Callable[[str], None] | None = None,
+    kept: Path | None = None,
 ) -> Iterator[Protein]:
     """Yield the proteins in order, each with the backbone that covers most of it, if any does.
 
     `warn` is told at the end of the files that were not used. Raises InputError at once if the
-    folder holds no structure.
+    folder holds no structure. What is learned of the folder goes on disk: into the file `kept`, if
+    a later call is to continue this one.
     """
 
     def stream() -> Iterator[Protein | None]:
-        with tempfile.TemporaryFile() as spool:
-            structures = _Structures(folder, spool, chain, cpus)
+        with open_database(kept) as database:
+            structures = _Structures(folder, database, chain, cpus)
             yield None
             yield from map(structures.attach, proteins)
             if warn:
@@ -61,50 +73,57 @@ def with_structures(
                     warn(message)
 
     started = stream()
-    next(started)  # lists the folder now, and the spool is closed even if no protein is asked for
+    next(
+        started
+    )  # lists the folder now, and the database is closed even if no protein is asked for
     return (protein for protein in started if protein is not None)
 
 
 class _Structures:
     """Knows the files by name at first, and reads them all only when a name does not suffice."""
 
-    def __init__(self, folder: PathLike, spool: IO[bytes], chain: str | None, cpus: int | None):
-        self._spool, self._chain, self._cpus = spool, chain, cpus
-        self._parts: list[_Files | int] = []
-        self._files: list[str] = []
-        self._named: defaultdict[str, list[int]] = defaultdict(list)
-        self._unreadable: dict[str, str] = {}
-        self._matched: set[int] = set()
-        self._fragments: Fragments | None = None
-        self._places: dict[str, list[tuple[int, int]]] = {}
+    def __init__(
+        self, folder: PathLike, database: sqlite3.Connection, chain: str | None, cpus: int | None
+    ) -> None:
+        self._database, self._run, self._chain, self._cpus = database, database.execute, chain, cpus
+        database.executescript(_TABLES)
+        self._fragments, self._is_indexed = Fragments(database), False
         self._read = lru_cache(4)(self._parse)
+        if self._run("SELECT 1 FROM contents").fetchone():
+            return
         for part in inputs.parts(folder):
             if not isinstance(part, Protein):
                 self._add(part)
             elif part.problem.startswith("cannot be read"):
-                self._unreadable[part.source] = part.problem
-        if not self._parts:
+                texts = map(os.fsencode, (part.source, part.problem))
+                self._run("INSERT INTO files VALUES (?, ?, 1, 0)", (*texts,))
+        if not self._run("SELECT 1 FROM contents").fetchone():
             raise InputError(f"cannot read {folder}: it holds no structure files")
+        database.commit()
 
     def attach(self, protein: Protein) -> Protein:
         if protein.backbone is not None or protein.problem:
             return protein
-        named = sorted({part for name in names(protein.id) for part in self._named.get(name, ())})
+        query = "SELECT part FROM names WHERE name = ?"
+        named = {x for name in names(protein.id) for (x,) in self._run(query, [os.fsencode(name)])}
         matches, notes = [], []
-        for part in named:
-            if other_chain(protein.id, File(self._files[part]).stem):
+        for part in sorted(named):
+            path, _ = self._file(part)
+            if other_chain(protein.id, File(path).stem):
                 continue
             own = [
                 _Match(found, True, part, number)
                 for number, residues in self._residues(part, self._read(part))
                 if (found := agreement(residues, protein.sequence))
             ]
-            why = self._unreadable.get(self._files[part], "its sequence differs")
-            notes += [] if own else [f"structure {self._name(part)} is not used: {why}"]
+            why = self._file(part)[1] or "its sequence differs"
+            notes += [] if own else [f"structure {PurePath(path).name} is not used: {why}"]
             matches += own
         if all(match.found.identical < len(protein.sequence) for match in matches):
             matches += self._by_sequence(protein.sequence)
-        self._matched.update(match.part for match in matches)
+        for match in matches:
+            self._run("UPDATE files SET matched = 1 WHERE rowid = ?", [match.part])
+        self._database.commit()
         if matches:
             best = max(matches, key=lambda m: (m.found.identical, m.named, -m.found.other, -m.part))
             source = self._read(best.part)[best.chain]
@@ -118,37 +137,42 @@ class _Structures:
         return replace(protein, notes=(*protein.notes, *notes)) if notes else protein
 
     def leftovers(self) -> Iterator[str]:
-        spare = [part for part in range(len(self._parts)) if part not in self._matched]
-        if self._fragments is None and len(spare) < FILES_FOR_PROCESSES:
-            for part in spare:
+        if len(unread := self._parts("NOT read AND NOT matched")) < FILES_FOR_PROCESSES:
+            for part in unread:
                 self._residues(part, self._parse(part))
-        if unmatched := [self._name(p) for p in spare if self._files[p] not in self._unreadable]:
-            yield f"structure files that were matched to no protein: {counted(unmatched)}"
-        if causes := [f"{PurePath(path).name}: {why}" for path, why in self._unreadable.items()]:
-            yield f"structure files that cannot be used: {counted(causes)}"
+        for what, condition in (
+            ("were matched to no protein", "problem IS NULL AND NOT matched"),
+            ("cannot be used", "problem IS NOT NULL"),
+        ):
+            if parts := self._parts(condition):
+                files = map(self._file, parts[:EXAMPLES])
+                first = [PurePath(path).name + (why and f": {why}") for path, why in files]
+                yield f"structure files that {what}: {len(parts):,} (first {', '.join(first)})"
 
     def _add(self, files: _Files) -> None:
+        path = os.fsencode(files[0].path)
+        part = self._run("INSERT INTO files VALUES (?, NULL, 0, 0)", [path]).lastrowid
+        # With their data, for members of an archive, which can only be read in order.
+        self._run("INSERT INTO contents VALUES (?, ?)", (part, pickle.dumps(files)))
         for name in names(files[0].stem):
-            self._named[name].append(len(self._parts))
-        self._files.append(files[0].path)
-        if files[0].data is None:
-            self._parts.append(files)
-        else:  # a compressed archive can only be read in order, so its members wait on disk
-            self._parts.append(self._spool.tell())
-            pickle.dump(files, self._spool)
+            self._run("INSERT OR IGNORE INTO names VALUES (?, ?)", (os.fsencode(name), part))
+
+    def _parts(self, condition: str) -> Sequence[int]:
+        found = self._run(f"SELECT rowid FROM files WHERE {condition} ORDER BY rowid")
+        return array("q", (part for (part,) in found))
+
+    def _file(self, part: int) -> tuple[str, str]:
+        """Its path, and why it cannot be used if that is known."""
+        found = self._run("SELECT path, problem FROM files WHERE rowid = ?", [part]).fetchone()
+        return os.fsdecode(found[0]), os.fsdecode(found[1] or "")
 
     def _load(self, part: int) -> _Files:
-        if isinstance(place := self._parts[part], tuple):
-            return place
-        self._spool.seek(place)
-        files: _Files = pickle.load(self._spool)
+        (data,) = self._run("SELECT files FROM contents WHERE part = ?", [part]).fetchone()
+        files: _Files = pickle.loads(data)
         return files
 
     def _parse(self, part: int) -> list[Protein]:
         return inputs.parse(self._load(part), self._chain)
-
-    def _name(self, part: int) -> str:
-        return PurePath(self._files[part]).name
 
     def _residues(self, part: int, chains: list[Protein]) -> list[tuple[int, str]]:
         """The observed residues of each usable chain. A file without one is put on record."""
@@ -158,25 +182,33 @@ class _Structures:
             if not chain.problem
         ]
         if not usable:
-            self._unreadable[self._files[part]] = chains[0].problem
+            problem = os.fsencode(chains[0].problem)
+            self._run("UPDATE files SET problem = ? WHERE rowid = ?", (problem, part))
         return usable
 
     def _by_sequence(self, sequence: str) -> Iterator[_Match]:
-        if self._fragments is None:
-            self._fragments = self._index()
-        for residues in self._fragments.within(sequence):
-            found = agreement(residues, sequence)
+        if not self._is_indexed:
+            self._index()
+        align = cache(partial(agreement, sequence=sequence))  # many files hold the same chain
+        for fragment, residues in self._fragments.within(sequence):
+            found = align(residues)
             if found and found.identical >= min(MIN_UNNAMED, len(sequence)):
-                yield from (_Match(found, False, *place) for place in self._places[residues])
+                place = self._run("SELECT part, number FROM chains WHERE fragment = ?", [fragment])
+                yield _Match(found, False, *place.fetchone())
 
-    def _index(self) -> Fragments:
-        batches = batched(map(self._load, range(len(self._parts))), 16)
-        many = len(self._parts) >= FILES_FOR_PROCESSES
+    def _index(self) -> None:
+        unread = self._parts("NOT read")
+        batches = batched(map(self._load, unread), 16)
+        many = len(unread) >= FILES_FOR_PROCESSES
         read = map_ordered(partial(_outline, self._chain), batches, cpus=self._cpus, processes=many)
-        for part, chains in enumerate(chains for batch in read for chains in batch):
-            for number, residues in self._residues(part, chains):
-                self._places.setdefault(residues, []).append((part, number))
-        return Fragments(list(self._places))
+        for batch, parts in zip(read, batched(unread, 16), strict=True):
+            for chains, part in zip(batch, parts, strict=True):
+                for number, residues in self._residues(part, chains):
+                    fragment = self._fragments.add(residues)
+                    self._run("INSERT INTO chains VALUES (?, ?, ?)", (fragment, part, number))
+                self._run("UPDATE files SET read = 1 WHERE rowid = ?", [part])
+            self._database.commit()
+        self._is_indexed = True
 
 
 def _outline(chain: str | None, batch: list[_Files]) -> list[list[Protein]]:
