@@ -23,7 +23,7 @@ from benchmarks.tables import show
 from cellocate.encoder import esm
 from cellocate.encoder.runtime import Encoder
 from cellocate.encoder.view import View
-from cellocate.parallel import available_cpus, map_ordered
+from cellocate.parallel import Item, available_cpus, map_ordered
 from cellocate.prediction import SHIPPED_MODELS, models
 
 PROTEOME_FILE = "yeast_proteome.fasta.gz"
@@ -31,10 +31,14 @@ BASELINE_SAMPLE, ENCODER_SAMPLE = 24, 100
 COMMAND = (sys.executable, "-m", "cellocate")
 
 
-def stratified(sequences: Sequence[str], size: int) -> list[str]:
-    """The middle protein of each of `size` equal bands of length."""
-    ordered = sorted(sequences, key=len)
+def spread(ordered: Sequence[Item], size: int) -> list[Item]:
+    """The middle item of each of `size` equal bands."""
     return [ordered[int((band + 0.5) * len(ordered) / size)] for band in range(size)]
+
+
+def stratified(sequences: Sequence[str], size: int) -> list[str]:
+    """Proteins that are spread evenly over the lengths."""
+    return spread(sorted(sequences, key=len), size)
 
 
 def rate(function: Callable[[str], object], sequences: Sequence[str], workers: int) -> float:

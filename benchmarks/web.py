@@ -29,15 +29,15 @@ Case = tuple[str, dict]
 
 
 @contextmanager
-def serving(model: str) -> Iterator[str]:
-    """The address of a new server."""
+def serving(model: str) -> Iterator[tuple[str, int]]:
+    """The address and the process id of a new server."""
     command = [*COMMAND, "serve", "--port", "0", "--model", model]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             said = []
             for line in server.stderr:
                 if line.startswith("Open "):
-                    yield line.split()[1]
+                    yield line.split()[1], server.pid
                     return
                 said.append(line)
             sys.exit("".join(said))
@@ -76,7 +76,7 @@ def main() -> None:
     rows = [row | {"source": "pasted"} for row in json.loads(subprocess.check_output(predict))]
     records = [f">{p.id} {p.description}\n{p.sequence}\n" for p in cellocate.read(EXAMPLES)]
     cases = list(zip(records, rows, strict=True))
-    with serving(options.model) as url:
+    with serving(options.model) as (url, _):
         timed(url, cases, 1, 1)  # warms it
         results = {
             "One client": timed(url, cases, 1, options.requests),
