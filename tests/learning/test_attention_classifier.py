@@ -52,6 +52,12 @@ def test_it_learns_a_planted_signal(fitted):
     assert (fitted.classes_[fitted.inner_scores_.argmax(1)] == Y[TRAIN]).mean() > 0.9
 
 
+def test_shuffled_labels_score_at_chance(unfitted, trained_on):
+    y = np.random.default_rng(0).permutation(Y)
+    model = unfitted().fit(PROTEINS, y, splits=make_splits(y, count=2))
+    assert (model.classes_[model.inner_scores_.argmax(1)] == y).mean() < 0.52  # 1/3 + 3 errors
+
+
 def test_a_stored_one_gives_the_same_scores_and_a_foreign_one_an_error(fitted):
     files, proteins = {}, [*PROTEINS[TEST], Protein("long", random_protein(2000))]
     again = stored.restore(stored.dump(fitted, files), files.get, {"weights": fitted.weights})

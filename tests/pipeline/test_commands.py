@@ -108,6 +108,16 @@ def test_a_test_set_is_scored_as_by_train_and_predict(folder):
     )
 
 
+def test_a_test_set_may_spell_classes_its_own_way_or_have_new_ones():
+    write_labels(rows=slice(30), sequence=sequences(), location=[f"In {x}" for x in Y])
+    spelt = [*(f"in_{x}" for x in Y[:-1]), "elsewhere"]
+    write_labels("test.csv", rows=slice(30, None), sequence=sequences(), location=spelt)
+    result = evaluate(labels="labels.csv", test_labels="test.csv", warn=len, **QUICK)
+    assert result.classes == ["In cytoplasm", "In nucleus", "In plastid", "elsewhere"]
+    assert (result.asked.calls == result.truth).all(1).mean() > 0.8
+    assert any("always missed: 1 (first elsewhere)" in line for line in result.warnings)
+
+
 def test_jackknife_is_labelled(monkeypatch):
     write_labels(sequence=sequences(), location=np.where(Y == "nucleus", "yes", "no"))
     result = evaluate(labels="labels.csv", jackknife=True, preset="miao2019")

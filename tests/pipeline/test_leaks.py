@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
+from cellocate.descriptors.memo import remembering
 from cellocate.descriptors.sequence.homology import Homology
+from cellocate.descriptors.structure.cnn import Cnn
+from cellocate.descriptors.structure.graph import Graph
+from cellocate.descriptors.structure.substructures import Substructures
 from cellocate.evaluation.comparison import Entry, comparison
 from cellocate.evaluation.cross_validation import Labelled, cross_validate
 from cellocate.evaluation.results import Role
@@ -55,6 +59,31 @@ def test_shuffled_labels_score_at_chance_in_outer_and_inner_folds(shuffled, clas
         assert np.mean([x["inner_macro_f1"] for x in result.choices]) < 0.66, result.name
     fusions = {result.fusion for result in results if Role.ALL in result.roles}
     assert len(fusions) == {"svm": len(FUSIONS), "network": 0}.get(classifier, len(FUSIONS) - 1)
+
+
+def test_shuffled_labels_score_at_chance_with_the_descriptors_that_learn(shuffled):
+    pytest.importorskip("torch")
+    learned = {"cnn": Cnn(2, 2, 25), "graph": Graph(2, 25), "motifs": Substructures(motifs=8)}
+    designs = [Design((name,), "svm") for name in learned]
+    designs += [Design(("cnn", "graph"), "network", "vote")]
+    kit, splits = (
+        Kit(learned, CLASSIFIERS, ["cnn"], inner_folds=2),
+        make_splits(shuffled.y, count=2),
+    )
+    with remembering(None):
+        outcome = cross_validate(kit, [Entry((x,)) for x in designs], shuffled, splits)
+    for result in outcome.results:
+        assert abs((result.calls[:, 1] == (shuffled.y == "nucleus")).mean() - 0.5) < 0.125
+
+
+def test_the_features_that_are_drawn_do_not_give_away_the_labels(shuffled):
+    splits = make_splits(shuffled.y, count=2)
+    outcome = cross_validate(KIT, [Entry((Design(("homology",), "forest"),))], shuffled, splits)
+    values, test = outcome.features["homology"], splits[0].test
+    assert (values[:, -2:].argmax(1) == (shuffled.y == "nucleus")).mean() < 0.625
+    alone = Homology().fit(shuffled.described.proteins, shuffled.y)
+    own = alone.transform([shuffled.described.proteins[row] for row in test])
+    assert np.array_equal(values[test, :20], own[:, :20])
 
 
 def test_the_toys_would_show_a_leak(shuffled):

@@ -9,7 +9,7 @@ from cellocate.descriptors import memo
 from cellocate.descriptors.structure.gauss import Gauss
 from cellocate.descriptors.structure.graph import Graph
 from cellocate.descriptors.structure.substructures import Substructures
-from cellocate.errors import InputError
+from cellocate.errors import InputError, ModelError
 from cellocate.evaluation.comparison import only
 from cellocate.evaluation.cross_validation import Labelled, cross_validate
 from cellocate.learning import model_file
@@ -62,6 +62,14 @@ def test_a_network_classifies_by_its_own_head(tmp_path):
     graph = model.descriptors_["graph"]
     expected = graph.classify(graph.transform(PROTEINS))
     np.testing.assert_allclose(reloaded(model, tmp_path).predict_proba(PROTEINS), expected)
+
+
+@pytest.mark.parametrize("name", ["weights_", "biases_"])
+def test_a_model_that_lacks_a_part_is_refused(name, tmp_path):
+    model = Localizer("surface", QUICK["svm"]).fit(PROTEINS, Y)
+    delattr(model if hasattr(model, name) else model.members_[0][1], name)
+    with pytest.raises(ModelError, match=f"damaged.*lacks {name}"):
+        reloaded(model, tmp_path)
 
 
 def test_multi_label(tmp_path):

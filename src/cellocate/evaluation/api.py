@@ -20,6 +20,7 @@ from cellocate.evaluation.results import Evaluation
 from cellocate.evaluation.task import Task
 from cellocate.io.files import PathLike
 from cellocate.io.ids import counted
+from cellocate.io.labels import respelt
 from cellocate.learning.classifiers.base import Split, make_splits
 from cellocate.learning.described import Described
 from cellocate.learning.folds import encode_labels
@@ -52,14 +53,8 @@ def evaluate(
 ) -> Evaluation:
     """Score the model, and with `compare` its relatives, on proteins that they never saw."""
     ways = {"--folds": folds, "--fold-column": fold_column, "--jackknife": jackknife or None}
-    if (
-        len(
-            given := [
-                x for x, v in (ways | {"--test-labels": test_labels}).items() if v is not None
-            ]
-        )
-        > 1
-    ):
+    given = [x for x, v in (ways | {"--test-labels": test_labels}).items() if v is not None]
+    if len(given) > 1:
         raise InputError(f"{' and '.join(given)} are different ways to evaluate: give one")
     if test is not None and test_labels is None:
         raise InputError("--test needs --test-labels")
@@ -175,7 +170,11 @@ def _with_test_set(
         for name, x in training.described.values.items()
     }
     left_out = training.left_out | {f"{x} (test set)": ids for x, ids in test.left_out.items()}
-    both = LabelledSet(Described(proteins, values), training.labels + test.labels, left_out)
+    labels = respelt(test.labels, training.labels)
+    known, tested = ({x for label in y for x in label.locations} for y in (training.labels, labels))
+    if unknown := sorted(tested - known):
+        task.warn(f"test classes that no training protein has, always missed: {counted(unknown)}")
+    both = LabelledSet(Described(proteins, values), training.labels + labels, left_out)
     splits = [Split(np.arange(size), np.arange(size, len(proteins)))]
     if all(sequences := [protein.sequence for protein in proteins]):
         with task.progress("Clustering", None):

@@ -50,7 +50,7 @@ class Answer(NamedTuple):
 class Fold(NamedTuple):
     answers: list[Answer]
     features: dict[str, Floats]
-    """Of the descriptors that were fitted: their values, for display; see `cross_validate`."""
+    """Of the descriptors that were fitted: the training rows' values, then the test rows'."""
     search: Any
 
 
@@ -84,11 +84,7 @@ def cross_validate(
     alone = len(data.y) < ROWS_FOR_PROCESSES or "attention" in kit.classifiers
     workers = 1 if alone else min(cpus, len(splits))
     # The test labels stay here: no fold is ever given them.
-    shown = [data.described.rows(rows[order]), *[None] * (len(splits) - 1)]
-    jobs = (
-        (data.rows(split.train), data.described.rows(split.test), display)
-        for split, display in zip(splits, shown, strict=True)
-    )
+    jobs = ((data.rows(x.train), data.described.rows(x.test), x is splits[0]) for x in splits)
     work = partial(_run, replace(kit, cpus=cpus // workers), entries, classes, cache)
     folds = []
     for fold in map_ordered(work, jobs, cpus=workers, processes=True):
@@ -104,7 +100,11 @@ def cross_validate(
             first = Design(tuple(among), first.classifier)
         joined = np.concatenate(scores)[order], np.concatenate(calls)[order]
         results.append(Result(*first, entry.roles, *joined, choices))
-    features = {x: v[rows[order]] for x, v in data.described.values.items()} | folds[0].features
+    features = {x: v[rows[order]] for x, v in data.described.values.items()}
+    for name, values in folds[0].features.items():
+        placed = np.full((len(data.y), values.shape[1]), np.nan)
+        placed[np.concatenate(splits[0][:2])] = values
+        features[name] = placed[rows[order]]
     return Outcome(rows[order], results, features, [f.search for f in folds if f.search])
 
 
@@ -113,9 +113,9 @@ def _run(
     entries: Sequence[Entry],
     classes: NDArray[Any],
     folder: Path | None,
-    job: tuple[Labelled, Described, Described | None],
+    job: tuple[Labelled, Described, bool],
 ) -> Fold:
-    training, test, shown = job
+    training, test, show = job
     with remembering(folder) if folder else nullcontext():
         bench = Workbench(kit, *training)
         answer = _examiner(bench, test, np.isin(classes, bench.classes))
@@ -127,10 +127,11 @@ def _run(
             if len(designs) > 1:
                 choices |= {"descriptors": list(best.descriptors), "fusion": best.fusion or "none"}
             answers.append(Answer(*answer(model(best)), choices))
+        # Described anew, a training protein would find itself among `homology`'s references.
         features = {
-            name: shown.matrix(name, fitted.descriptor)
+            name: np.vstack([fitted.values, test.matrix(name, fitted.descriptor)])
             for name, fitted in bench.fitted.items()
-            if shown is not None and name not in shown.values
+            if show and name not in test.values
         }
     return Fold(answers, features, bench.search)
 

@@ -71,6 +71,15 @@ def read(
     return labels
 
 
+def respelt(found: Sequence[Label], model: Sequence[Label]) -> list[Label]:
+    """The labels of one table, with each class spelt as in those of another."""
+    spellings = {_class_key(name): name for label in model for name in label.locations}
+    return [
+        replace(label, locations=tuple(spellings.get(_class_key(x), x) for x in label.locations))
+        for label in found
+    ]
+
+
 class _Reader:
     """Turns the rows under one header into labels."""
 

@@ -10,6 +10,7 @@ import io
 import math
 from collections.abc import Callable, Mapping
 from functools import cache
+from inspect import get_annotations
 from pkgutil import resolve_name
 from typing import Any
 
@@ -76,6 +77,8 @@ def restore(stored: Any, read: Callable[[str], bytes], local: Mapping[str, Any] 
             }
             estimator = resolve_name(_CLASSES[name])(**arguments)
             vars(estimator).update({key: restore(x, read, local) for key, x in fitted.items()})
+            if fitted and (lost := _declared(type(estimator)) - fitted.keys()):
+                raise ValueError(f"its {name} lacks {min(lost)}")
             return estimator
         case dict():
             raise ValueError("it holds a value of an unknown kind")
@@ -84,6 +87,11 @@ def restore(stored: Any, read: Callable[[str], bytes], local: Mapping[str, Any] 
 
 def _is_fitted(name: str) -> bool:
     return name.endswith("_") and not name.startswith("_")
+
+
+def _declared(kind: type) -> set[str]:
+    """The attributes that a fitted estimator of this class has."""
+    return {name for base in kind.__mro__ for name in get_annotations(base) if _is_fitted(name)}
 
 
 def _add(files: dict[str, bytes], data: bytes, suffix: str) -> str:
