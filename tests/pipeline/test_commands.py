@@ -1,6 +1,7 @@
 """`train` and `evaluate` from end to end."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 from cellocate.evaluation import cross_validation
 from cellocate.evaluation.api import evaluate, train
 from cellocate.evaluation.results import Role
+from cellocate.evaluation.task import Task
 from cellocate.learning import model_file
 from tests.descriptors.chains import as_pdb
 from tests.pipeline import toys
@@ -61,6 +63,19 @@ def test_evaluate_compares_sequence_with_structure(command, folder):
     assert json.loads((folder / "out/metrics.json").read_text())["accuracy"] > 0.85
     assert pd.read_csv("out/predictions.tsv", sep="\t")["id"].tolist() == [p.id for p in PROTEINS]
     assert "nested best set" in (folder / "out/report.html").read_text().lower()
+
+
+def test_sequence_and_structure_get_a_kernel_each_with_the_svms_settings():
+    settings = ["svm.balanced=true", "svm.c=2", "multi-kernel.c=4"]
+    task = Task(labels="labels.csv", descriptors="pseaac,gauss", settings=settings)
+    design, kit = task.localizer({}).plan()
+    assert design.fusion == "multi-kernel"
+    assert (kit.classifiers["multi-kernel"].balanced, kit.classifiers["multi-kernel"].c) == (
+        True,
+        4,
+    )
+    for change in {"descriptors": "surface,gauss"}, {"classifier": "forest", "settings": ()}:
+        assert replace(task, **change).localizer({}).plan()[0].fusion == "weighted-vote"
 
 
 def test_a_table_needs_no_input_and_never_reads_its_own_labels():

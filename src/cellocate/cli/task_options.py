@@ -59,7 +59,13 @@ def _shared(
         str | None, option("--classifier", "NAME", f"{', '.join(CLASSIFIERS)}. By default, svm.")
     ] = None,
     fusion: Annotated[
-        str | None, option("--fusion", "NAME", f"{', '.join(FUSIONS)}. By default, weighted-vote.")
+        str | None,
+        option(
+            "--fusion",
+            "NAME",
+            f"{', '.join(FUSIONS)}. By default, multi-kernel for an svm on both sequence and "
+            "structure, and otherwise weighted-vote.",
+        ),
     ] = None,
     select: Annotated[
         str | None,

@@ -44,6 +44,8 @@ class Descriptor(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
     """Whether `fit` reads the labels. If so, it is fitted again in every inner fold."""
     evidence: ClassVar[Literal["sequence", "structure"]] = "sequence"
     """The kernel of the multi-kernel SVM that its values join."""
+    selection_blocks: ClassVar[int] = 1
+    """The equal runs of columns that stepwise selection searches separately."""
 
     @property
     @abstractmethod

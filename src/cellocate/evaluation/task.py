@@ -23,7 +23,7 @@ from cellocate.io.files import PathLike
 from cellocate.io.labels import LOCATION_HEADINGS
 from cellocate.learning.localizer import Localizer
 from cellocate.learning.staged_search import Space
-from cellocate.learning.workbench import MULTI_KERNEL, make_classifier
+from cellocate.learning.workbench import MULTI_KERNEL, make_classifier, multi_kernel_like
 from cellocate.protein import Protein
 
 FOR_SEQUENCES = ("embedding",)
@@ -112,8 +112,6 @@ class Task:
         if self.profiles or self.blast_db:
             check_profiles_are_read(descriptors)
         classifiers = {kind: make_classifier(kind, self.seed)}
-        if kind == "svm":
-            classifiers[MULTI_KERNEL] = make_classifier(MULTI_KERNEL, self.seed)
         parts = descriptors | classifiers
         for part in descriptors.values():
             part.set_params(**dict.fromkeys(part.get_params().keys() & {"seed"}, self.seed))
@@ -124,6 +122,9 @@ class Task:
             inherited, space = {}, {x: given.pop(x) for x in Space._fields if x in given}
             Space.of(space)
         apply_settings(inherited, parts)
+        if kind == "svm":  # the multi-kernel SVM starts from the plain one's settings
+            apply_settings({"svm": own.get("svm", {})}, parts)
+            parts[MULTI_KERNEL] = classifiers[MULTI_KERNEL] = multi_kernel_like(classifiers[kind])
         apply_settings(own, parts)
         if (positive := getattr(classifiers[kind], "positive", None)) is not None:
             classifiers[kind].set_params(positive=str(positive))  # a class named 1 is text

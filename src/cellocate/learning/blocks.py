@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 
 from cellocate.descriptors.base import Descriptor
-from cellocate.descriptors.structure.contacts import BINS, Contacts
 from cellocate.errors import InputError
 from cellocate.learning.classifiers.base import Floats, Split, Targets
 from cellocate.learning.described import Described, allowing_gaps, has_values
@@ -112,7 +111,7 @@ class Training:
         rows = train[has_values(fitted.values[train])]
         if use == "all" or len(np.unique(self.y[rows], axis=0)) < 2:
             return plain
-        stepwise = Stepwise(blocks=BINS if isinstance(fitted.descriptor, Contacts) else 1)
+        stepwise = Stepwise(blocks=fitted.descriptor.selection_blocks)
         stepwise.fit(plain.apply(fitted.values[rows], fitted.descriptor), self.y[rows])
         return plain._replace(kept=stepwise.selected_)
 

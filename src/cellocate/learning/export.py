@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import logging
 import warnings
 
 import torch
@@ -33,6 +34,7 @@ def to_onnx(head: AttentionHead) -> bytes:
     widths = head.project.in_features, head.summarize.weight.shape[1]
     example = torch.zeros(20, widths[0]), torch.zeros(20, 2), torch.zeros(widths[1])
     residues = {0: torch.export.Dim.DYNAMIC}
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it misses torchvision aloud
     with warnings.catch_warnings(action="ignore"):  # about PyTorch's own internals
         program = torch.onnx.export(
             _OneProtein(head).eval(),

@@ -21,7 +21,13 @@ from cellocate.learning.blocks import Reduction
 from cellocate.learning.classifiers.base import INNER_FOLDS, Classifier, Floats
 from cellocate.learning.described import Described, describe, has_values
 from cellocate.learning.fusion import Design, Layout
-from cellocate.learning.workbench import MULTI_KERNEL, Kit, Workbench, make_classifier
+from cellocate.learning.workbench import (
+    MULTI_KERNEL,
+    Kit,
+    Workbench,
+    make_classifier,
+    multi_kernel_like,
+)
 from cellocate.protein import Protein
 
 SELECTED = ("contacts", "cnn")
@@ -43,9 +49,10 @@ class Localizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A scikit-learn classifier of proteins, for single-label and multi-label tasks.
 
     `descriptors` are names, or instances by name; `classifier` is a name or an instance. `fusion`
-    is by default a weighted vote, and `kernels` is the `MultiKernelSVM` of "multi-kernel". `select`
-    names the descriptors that go through stepwise selection. `search`, "staged" or "exhaustive",
-    tunes pseaac together with voting-svm; `space` gives it other values of k, lags or omega to try.
+    is by default "multi-kernel" for an SVM on both sequence and structure, else "weighted-vote";
+    `kernels` is the former's `MultiKernelSVM`. `select` names the descriptors that go through
+    stepwise selection. `search`, "staged" or "exhaustive", tunes pseaac together with voting-svm;
+    `space` gives it other values of k, lags or omega to try.
 
     Everything is tuned on inner folds, for each of which whatever reads labels is fitted anew.
     Where a protein lacks a descriptor, that descriptor abstains from a vote, and takes the training
@@ -102,7 +109,10 @@ class Localizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         kind = type(classifier).__name__
         name = next((x for x, place in CLASSIFIERS.items() if place.endswith(f":{kind}")), kind)
         fusion.layouts(Design(tuple(descriptors), name, self.fusion), descriptors)
-        how = (self.fusion or "weighted-vote") if len(descriptors) > 1 else None
+        # In a vote, weak descriptors drag a strong one down; a kernel's weight can go to 0.
+        mixed = name == "svm" and len({x.evidence for x in descriptors.values()}) > 1
+        default = MULTI_KERNEL if mixed else "weighted-vote"
+        how = (self.fusion or default) if len(descriptors) > 1 else None
         design = Design(tuple(descriptors), name, how)
         if self.search not in (None, *SEARCHES):
             raise InputError(f"unknown search {self.search!r}: choose {' or '.join(SEARCHES)}")
@@ -112,7 +122,7 @@ class Localizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(f"--select names {unknown[0]}, which is not among the descriptors")
         classifiers = {name: classifier}
         if name == "svm":
-            classifiers[MULTI_KERNEL] = self.kernels or make_classifier(MULTI_KERNEL, self.seed)
+            classifiers[MULTI_KERNEL] = self.kernels or multi_kernel_like(classifier)
         select = SELECTED if self.select is None else self.select
         options = self.search, self.inner_folds, self.seed, self.cpus, self.space
         return design, Kit(descriptors, classifiers, select, *options)

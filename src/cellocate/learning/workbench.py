@@ -35,6 +35,13 @@ def make_classifier(name: str, seed: int = 0) -> Classifier:
     return cast("Classifier", resolve_name(f"cellocate.learning.{ESTIMATORS[name]}")(seed=seed))
 
 
+def multi_kernel_like(svm: Classifier) -> Classifier:
+    """The multi-kernel SVM with the settings that it shares with this SVM."""
+    kernels = make_classifier(MULTI_KERNEL, svm.seed)
+    kernels.set_params(**{name: getattr(svm, name) for name in ("c", "balanced")})
+    return kernels
+
+
 @dataclass(frozen=True)
 class Kit:
     """The unfitted parts, by name, from which designs are built."""

@@ -25,6 +25,7 @@ class Contacts(StructureDescriptor):
     """
 
     min_residues = 2
+    selection_blocks = BINS
 
     @property
     def columns(self) -> list[str]:
