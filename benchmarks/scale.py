@@ -3,6 +3,7 @@
 sequences   `predict` on a proteome, and on ten variants of each of its proteins
 structures  `features` and `predict` on a tenth of a folder of structures, and on all of it
 rows        `features` with a cheap descriptor on random sequences, and a restart near the end
+upkeep      the disk and the time that `predict` takes a protein, besides running the model
 kills       `predict`, killed at random points
 cluster     `predict` on two threads, on two Dask workers, and on two of which one is killed
 """
@@ -17,18 +18,25 @@ import time
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from hashlib import sha256
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import cellocate
 from benchmarks import loopback
 from benchmarks.meter import measure
 from benchmarks.speed import COMMAND, PROTEOME_FILE
 from benchmarks.tables import show
+from cellocate.cli.running import Run
+from cellocate.execution.job import Recipe
+from cellocate.execution.source import Source
 from cellocate.io.output import beside
+from cellocate.io.tables import Format
 from cellocate.io.tables.resumable import DRAFT
-from cellocate.protein import AMINO_ACIDS
+from cellocate.prediction.predictor import Predictor
+from cellocate.protein import AMINO_ACIDS, Protein
 
 GEOMETRY = "contacts,dihedrals,substructures,surface,gauss,persistence"
 Command = Sequence[object]
@@ -49,7 +57,9 @@ def proteome(options: Namespace) -> list[str]:
 
 
 def predict(options: Namespace, source: Path, output: Path) -> Command:
-    return *COMMAND, "predict", source, "--model", options.model, "-o", output
+    chosen = "--model", options.model, "--device", options.device
+    weights = ("--weights", options.weights.resolve()) if options.weights else ()
+    return *COMMAND, "predict", source, *chosen, *weights, "-o", output
 
 
 def tenfold(title: str, count: int, small: Command, large: Command) -> None:
@@ -128,6 +138,30 @@ def rows(options: Namespace, scratch: Path) -> None:
     show(f"features -d {options.cheap}", {name: {"": value} for name, value in figures.items()})
 
 
+def upkeep(options: Namespace, scratch: Path) -> None:
+    """A few proteins are really predicted, and then stand in for many distinct ones."""
+    chosen, count = [Protein("", text) for text in proteome(options)], options.rows // 50
+    source = fasta(scratch / "in.fasta", islice(cycle(x.sequence for x in chosen), count))
+    figures: dict[str, dict[str, object]] = {}
+    for format in (Format.TSV, Format.PARQUET):
+        job = Predictor(options.model, importance=format is Format.PARQUET)
+        known = dict(zip((x.sequence for x in chosen), job.compute(chosen), strict=True))
+        job.key = lambda protein: sha256(protein.id.encode()).digest()
+        job.compute = lambda proteins, known=known: [known[x.sequence] for x in proteins]
+        output, began = scratch / f"out.{format}", time.process_time()
+        recipe = Recipe(lambda job=job, **_: job, {})
+        run = Run("", recipe, Source([source]), output, format, 1, None, quiet=True)
+        with patch("cellocate.execution.resume.shutil.rmtree"):  # leave the work to be weighed
+            run.execute(lambda _: ["locations"])
+        seconds, folder = time.process_time() - began, beside(output, "resume")
+        figures[format] = {
+            "Bytes of work": sum(x.stat().st_size for x in folder.iterdir()) // count,
+            "CPU milliseconds": f"{1000 * seconds / count:.2f}",
+        }
+    figures[Format.TSV]["Bytes of output"] = (scratch / "out.tsv").stat().st_size // count
+    show(f"A protein, of {count:,}", figures)
+
+
 def kills(options: Namespace, scratch: Path) -> None:
     chosen = proteome(options)
     output, report = scratch / "out.tsv", scratch / "report.html"
@@ -162,7 +196,7 @@ def kills(options: Namespace, scratch: Path) -> None:
     ]
     figures = {
         "Kills": len(lives),
-        "Same table and report": (output.read_bytes(), report.read_bytes()) == expected,
+        "Same table and report": str((output.read_bytes(), report.read_bytes()) == expected),
         "Files left over": len([*scratch.glob(".*")]),
         "Unbroken seconds": f"{unbroken:.1f}",
         "Most seconds repeated": f"{max(repeated):.1f}",
@@ -192,7 +226,7 @@ def cluster(options: Namespace, scratch: Path) -> None:
                 messages = process.communicate()[1]
             assert process.returncode == 0, messages
             seconds = time.perf_counter() - began
-            same = output.read_bytes() == expected
+            same = str(output.read_bytes() == expected)
             figures[name] = {"Seconds": f"{seconds:.1f}", "Ratio": seconds / local, "Same": same}
     show(f"{len(chosen):,} proteins", figures)
 
@@ -223,7 +257,7 @@ def _peak(process: subprocess.Popen) -> float:
     return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e9
 
 
-PARTS = {part.__name__: part for part in (sequences, structures, rows, kills, cluster)}
+PARTS = {part.__name__: part for part in (sequences, structures, rows, upkeep, kills, cluster)}
 
 
 def main() -> None:
@@ -238,6 +272,8 @@ def main() -> None:
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--model", default="fast")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--weights", type=Path)
     options = parser.parse_args()
     for part in options.parts:
         needed = {"structures": "structures", "rows": "rows"}.get(part, "data")

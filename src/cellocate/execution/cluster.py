@@ -36,10 +36,11 @@ try:
     from distributed.client import ClosedClientError
     from distributed.comm.core import CommClosedError
     from distributed.diagnostics.plugin import WorkerPlugin
+    from distributed.utils import silence_logging_cmgr
 except ImportError as error:
     raise MissingExtraError("--scheduler", "dask") from error
 
-MIN_BATCH = 8
+MIN_BATCH = 4
 """A task costs the scheduler and the client some milliseconds."""
 RECOUNT = 5
 """Seconds between counts of the workers, which come and go."""
@@ -111,12 +112,13 @@ def cluster_workers(
             yield from map(pickle.loads, results)
         except distributed.KilledWorker as error:
             raise CellocateError(
-                "one batch killed several workers, perhaps out of memory: give them more"
+                "several workers died on the same batch, perhaps out of memory or time"
             ) from error
         except (CancelledError, CommClosedError, ClosedClientError) as error:
             raise CellocateError(f"lost the Dask scheduler at {address}") from error
 
-    with client:
+    # Dask would log tracebacks for what is explained here in one line.
+    with silence_logging_cmgr(logging.CRITICAL), client:
         try:
             client.register_plugin(kit, name=name)
         except ImportError as error:

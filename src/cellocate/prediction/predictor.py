@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from cellocate.prediction.trained import Trained
 
 BATCH_SIZE = 2  # a protein takes far longer than handing it over, and small batches end evenly
+BATCH_WITHOUT_ENCODER = 32
 GPU_THREADS = 4  # one feeds the GPU while the others run the heads
 
 _REFERENCE_COLUMNS = {
@@ -95,7 +96,8 @@ class Predictor:
         self.thresholds = self._caller.thresholds
         self.reads_profiles = self._caller.reads_profiles
         on_cpu = device.lower() == "cpu"
-        self.batch_size = BATCH_SIZE if on_cpu else GPU_BATCH
+        cpu_batch = BATCH_SIZE if models.views(loaded) else BATCH_WITHOUT_ENCODER
+        self.batch_size = cpu_batch if on_cpu else GPU_BATCH
         self.max_threads = None if on_cpu else GPU_THREADS
 
     def for_organism(self, organism: str | None) -> Self:
