@@ -1,6 +1,6 @@
 """Compare the homology clusters with blastp's pairs, and test the matching of structures.
 
-    python -m benchmarks.clusters DATA CHAINS [--large 28303]
+    python -m benchmarks.clusters DATA CHAINS [--large 3000]
 
 DATA holds structures/index.tsv.gz and DeepLoc's training table under sequences/; CHAINS has a PDB
 file for each row of that index. blastp and makeblastdb must be on the PATH. Times are CPU seconds.

@@ -4,6 +4,7 @@
 
 DATA holds structures/index.tsv.gz; CHAINS has a PDB file for each of its rows. These chains have
 one of four locations and are not in the four-class benchmark. Folds keep clusters whole.
+Times are CPU seconds.
 """
 
 import argparse
@@ -35,11 +36,11 @@ def by_own_head(descriptor, chains, y, splits):
     descriptor.fit(chains, y)  # makes the inputs, compiles and imports, as a first fold does
     calls, fitting, describing = y.copy(), 0, 0
     for train, test, _ in splits:
-        start = time.perf_counter()
+        start = time.process_time()
         descriptor.fit([chains[row] for row in train], y[train])
-        fitted = time.perf_counter()
+        fitted = time.process_time()
         features = descriptor.transform([chains[row] for row in test])
-        fitting, describing = fitting + fitted - start, describing + time.perf_counter() - fitted
+        fitting, describing = fitting + fitted - start, describing + time.process_time() - fitted
         calls[test] = np.unique(y[train])[descriptor.classify(features).argmax(1)]
     return scores(y, calls) | {
         "A fit": f"{fitting / len(splits):.1f} s",
@@ -50,10 +51,10 @@ def by_own_head(descriptor, chains, y, splits):
 def by_attention(table, y, splits, device):
     """The inner scores: each is from a head that saw no homologue, calibrated on all of them."""
     proteins = list(map(Protein, table.id, table.full_sequence))
-    start = time.perf_counter()
+    start = time.process_time()
     model = Attention(device=device).fit(proteins, y, splits=splits)
     calls = model.classes_[model.inner_scores_.argmax(1)]
-    return scores(y, calls) | {"A fit": f"{time.perf_counter() - start:.0f} s"}
+    return scores(y, calls) | {"A fit": f"{time.process_time() - start:.0f} s"}
 
 
 def main():

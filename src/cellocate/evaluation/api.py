@@ -62,8 +62,12 @@ def evaluate(
         raise InputError(f"cross-validation needs at least 2 folds, not {folds}")
     warnings: list[str] = []
     plain = Task(**options)
-    task = replace(plain, warn=lambda text: (warnings.append(text), plain.warn(text))[1])
 
+    def warn(text: str) -> None:
+        warnings.append(text)
+        plain.warn(text)
+
+    task = replace(plain, warn=warn)
     with task.remembering() as cache:
         held = None
         if test_labels is not None:

@@ -98,8 +98,9 @@ def cross_validate(
         if len(entry.designs) > 1:
             among = dict.fromkeys(name for design in entry.designs for name in design.descriptors)
             first = Design(tuple(among), first.classifier)
-        joined = np.concatenate(scores)[order], np.concatenate(calls)[order]
-        results.append(Result(*first, entry.roles, *joined, choices))
+        all_scores, all_calls = (np.concatenate(x)[order] for x in (scores, calls))
+        names, classifier, how = first
+        results.append(Result(names, classifier, how, entry.roles, all_scores, all_calls, choices))
     features = {x: v[rows[order]] for x, v in data.described.values.items()}
     for name, values in folds[0].features.items():
         placed = np.full((len(data.y), values.shape[1]), np.nan)

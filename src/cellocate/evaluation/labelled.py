@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -124,15 +125,13 @@ def with_values(task: Task, chosen: LabelledSet, kit: Kit) -> LabelledSet:
     for name, descriptor in kit.descriptors.items():
         if name in described.values:
             present[name] = has_values(described.values[name])
-            causes = (
-                "; ".join(descriptor.describe(proteins[i]).notes)
-                for i in np.flatnonzero(~present[name])
-            )
+            empty = compress(proteins, ~present[name])
+            causes: Iterator[str] = ("; ".join(descriptor.describe(x).notes) for x in empty)
         else:
             obstacles = [descriptor.obstacle(protein) for protein in proteins]
             present[name], causes = np.array([not x for x in obstacles]), filter(None, obstacles)
         if cause := next(causes, None):
-            lacking = [proteins[i].id for i in np.flatnonzero(~present[name])]
+            lacking = [protein.id for protein in compress(proteins, ~present[name])]
             if len(lacking) == len(proteins):
                 raise InputError(f"no protein has {name} ({lacking[0]}: {cause})")
             task.warn(f"proteins that lack {name}: {counted(lacking)}; {lacking[0]}: {cause}")

@@ -107,7 +107,8 @@ class Training:
     def _reduction(self, fitted: Fitted, train: NDArray[np.intp], use: Use) -> Reduction:
         plain = Reduction(_means(fitted.values[train]))
         if use == "head":
-            return plain._replace(head=self._targets[train].any(0) | (self.y.ndim == 2))
+            seen = np.asarray(self._targets[train].any(0) | (self.y.ndim == 2))
+            return plain._replace(head=seen)
         rows = train[has_values(fitted.values[train])]
         if use == "all" or len(np.unique(self.y[rows], axis=0)) < 2:
             return plain

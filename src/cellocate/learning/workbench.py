@@ -88,6 +88,7 @@ class Workbench:
         groups = None if groups is None else np.asarray(groups)
         splits = make_splits(y, groups, kit.inner_folds, kit.seed)
         self.training = Training(described, y, groups, splits)
+        self.search: Search | None
         self.kit, self.search = _searched(kit, self.training) if kit.search else (kit, None)
         self.fitted: dict[str, Fitted] = {}
         self.classifiers: dict[Member, Classifier] = {}
