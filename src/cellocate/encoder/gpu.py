@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 import torch
@@ -22,6 +23,8 @@ from cellocate.encoder import esm
 _BATCH_TOKENS = 32_768
 # Not cuDNN's, which makes a new plan for every length.
 _ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+# The choice of kernels holds for the whole process, and one batch is enough to fill a GPU.
+_one_at_a_time = Lock()
 
 
 class TorchEncoder:
@@ -52,8 +55,9 @@ class TorchEncoder:
 
     def embed_many(self, sequences: Sequence[str]) -> list[NDArray[np.float32]]:
         """The states of each sequence, computed in batches."""
-        found = {index: states.float().cpu().numpy() for index, states in self.states(sequences)}
-        return [found[index] for index in range(len(sequences))]
+        with _one_at_a_time:
+            found = {index: states.cpu() for index, states in self.states(sequences)}
+        return [found[index].float().numpy() for index in range(len(sequences))]
 
     def states(self, sequences: Sequence[str]) -> Iterator[tuple[int, Tensor]]:
         """Yield each sequence's index and its states on the device, the longest first.

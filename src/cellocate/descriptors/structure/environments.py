@@ -85,7 +85,7 @@ def _contacts(around: Surroundings, groups: Floats) -> Floats:
         for chosen in (j - i <= _LOCAL, j - i > _LOCAL)
     ]
     upper = np.triu_indices(len(GROUPS))
-    return np.concatenate([(x + x.T)[upper] for x in counts]) / len(groups)
+    return np.asarray(np.concatenate([(x + x.T)[upper] for x in counts]) / len(groups))
 
 
 def _shape(around: Surroundings) -> dict[str, Any]:
@@ -121,7 +121,7 @@ def _chemistry(around: Surroundings, codes: NDArray[np.intp]) -> dict[str, Any]:
 
 
 def _belt(around: Surroundings, hydropathy: Floats) -> float:
-    """The most exposed hydropathy in a slab as thick as a bilayer, across the helices' main axis."""
+    """The most exposed hydropathy in a slab as thick as a bilayer, across the helices' axis."""
     along = around.direction * (around.states[:, :1] + 0.01)
     depth = around.ca @ np.linalg.eigh(along.T @ along)[1][:, -1]
     order = np.argsort(depth)
