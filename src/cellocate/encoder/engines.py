@@ -43,5 +43,6 @@ _recent, _opening = lru_cache(maxsize=2)(open_encoder), Lock()
 
 def shared_encoder(view: View, weights: PathLike | None, device: str) -> Encoder | TorchEncoder:
     """One copy for all threads, and for the many clones of an estimator that folds make."""
+    folder = None if weights is None else Path(weights)
     with _opening:
-        return _recent(view.checkpoint, view.layers, weights and Path(weights), device)
+        return _recent(view.checkpoint, view.layers, folder, device)
