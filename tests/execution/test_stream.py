@@ -2,6 +2,7 @@ import gzip
 import io
 import itertools
 import random
+import sqlite3
 import sys
 
 import numpy as np
@@ -93,6 +94,15 @@ def test_the_store_gives_back_every_value_after_it_is_reopened(tmp_path):
             store[bytes([number])] = value
             assert [store[bytes([n])] for n in range(number + 1)] == values[: number + 1]
             database.commit()
+
+
+def test_the_store_builds_only_plain_values():
+    with open_database() as database:
+        store = Store(database)
+        store[b"plain"], store[b"call"] = (np.float32(1), np.arange(3)[::2], np.ones(0)), print
+        assert [np.sum(each) for each in store[b"plain"]] == [1, 2, 0]
+        with pytest.raises(sqlite3.DatabaseError, match=r"holds a builtins\.print"):
+            store[b"call"]
 
 
 @pytest.mark.parametrize("seed", range(10))

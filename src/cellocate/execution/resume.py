@@ -2,6 +2,9 @@
 
 The database and the mark in the table move together, in one transaction. Whatever was written
 after the last of these is dropped on resuming.
+
+A checkpoint is a pickle, which could run code. It is read only from the user's own folder, and
+only if it names the input's time stamps, which a folder that came from elsewhere cannot know.
 """
 
 from __future__ import annotations
@@ -14,6 +17,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryFile
 from time import monotonic
 from typing import Any
 
@@ -118,9 +122,11 @@ def open_work(output: Path, method: str, layout: str | None) -> Iterator[Work]:
     folder = beside(output, "resume")
     try:
         folder.mkdir(mode=0o700, exist_ok=True)
+        with TemporaryFile(dir=folder.parent) as own:  # a network disk may map our user to another
+            is_ours = folder.lstat().st_uid == os.fstat(own.fileno()).st_uid
     except OSError as error:
         raise OutputError(f"cannot write {output}: {error.strerror}") from error
-    if os.name == "posix" and folder.stat().st_uid != os.getuid():  # its pickles could run code
+    if not is_ours:
         raise OutputError(f"cannot write {output}: another user's work on it is in {folder}")
     work = None
     try:

@@ -47,8 +47,8 @@ class Source:
         return estimate_count(self.inputs) or None
 
     def stamp(self) -> str | None:
-        """Changes with any file, without reading one. None with a database that BLAST finds."""
-        if self.blast_db:
+        """Changes with any file, without reading one. None if there is no file to go by."""
+        if self.blast_db:  # which BLAST finds by itself
             return None
         files: Iterable[Path] = (file for path in self.paths for file in files_of(path))
         if self.profiles and Path(self.profiles).is_dir():
@@ -56,7 +56,9 @@ class Source:
 
             listed = sorted(Path(self.profiles).iterdir())
             files = concatenate(files, (x for x in listed if File(fspath(x)).suffix in SUFFIXES))
-        return digest(concatenate([self], map(_stamp, files)))
+        stamps = map(_stamp, files)
+        first = next(stamps, None)
+        return digest(concatenate([self, first], stamps)) if first else None
 
     def parts(self, job: Job, start: Place = (0, 0)) -> Iterator[tuple[Place, Part]]:
         """The work items from `start` on."""

@@ -1,5 +1,6 @@
 """What has been computed, by key and on disk."""
 
+import io
 import pickle
 import sqlite3
 import zlib
@@ -7,6 +8,16 @@ from typing import Any
 
 KEY_BYTES = 16
 _WINDOW = -12  # bits; small, since setting zlib up costs more than compressing a result
+_NUMPY_MAKERS = ("_reconstruct", "_frombuffer", "ndarray", "dtype", "scalar")
+
+
+class _PlainValues(pickle.Unpickler):
+    """Builds nothing but arrays and numbers, so that a store from elsewhere cannot run code."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module.partition(".")[0] != "numpy" or name not in _NUMPY_MAKERS:
+            raise sqlite3.DatabaseError(f"it holds a {module}.{name}")
+        return super().find_class(module, name)
 
 
 class Store:
@@ -27,7 +38,8 @@ class Store:
     def __getitem__(self, key: bytes) -> Any:
         found = self._run("SELECT primer, value FROM results WHERE key = ?", (key[:KEY_BYTES],))
         primer, value = found.fetchone()
-        return pickle.loads(zlib.decompressobj(_WINDOW, self._primers[primer]).decompress(value))
+        data = zlib.decompressobj(_WINDOW, self._primers[primer]).decompress(value)
+        return _PlainValues(io.BytesIO(data)).load()
 
     def __setitem__(self, key: bytes, computed: Any) -> None:
         data = pickle.dumps(computed)
