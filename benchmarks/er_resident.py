@@ -150,10 +150,10 @@ def main() -> None:
     on_small, on_all = rule | from_small | with_profiles | own, rule | from_all | own
     show_measures("Small set", small, on_small)
     show_measures("All proteins", table, on_all)
-    show_groups("All proteins", table, on_all)
+    show_groups("Hard cases", table, on_all)
     show_measures("Against secreted", table[table["group"].isin(["resident", "secreted"])], on_all)
     show_measures("Independent test", table, from_small)
-    show_groups("Small set", small, on_small)
+    show_groups("Hard cases, small set", small, on_small)
     show_searches(methods, {"letters": letters, "profiles": profiles})
 
 

@@ -50,4 +50,7 @@ def evaluate(
             metrics = write(evaluation)
     if not shared["quiet"]:
         figures = f"accuracy {metrics['accuracy']:.1%}, macro-F1 {metrics['macro_f1']:.3f}"
+        if "sensitivity" in metrics:  # with a rare positive class, accuracy says little
+            figures += "".join(f", {x} {metrics[x]:.1%}" for x in ("sensitivity", "specificity"))
+            figures += f", MCC {metrics['mcc']:.3f}"
         say(f"{evaluation.asked.name}: {figures}; see {output / 'report.html'}")
