@@ -10,8 +10,7 @@ import pandas as pd
 from cellocate.io.psiblast import NO_REPORTING, PsiBlast
 from cellocate.parallel import map_ordered
 from cellocate.protein import Protein
-from training.data import PROTEINS_FILE
-from training.residents import RESIDENTS_FILE
+from training.data import PROTEINS_FILE, RESIDENTS_FILE
 
 DATABASE_SIZE = 4000
 
