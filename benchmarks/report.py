@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import cellocate
+from benchmarks.speed import spread
 from benchmarks.tables import show
 from cellocate.io.tables import Row
 from cellocate.prediction.predictor import Predictor
@@ -64,18 +65,23 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("proteome", type=Path, help="a FASTA file")
     parser.add_argument("structures", type=Path, help="a folder of structure files")
+    parser.add_argument(
+        "--sample", type=int, help="predict only so many of each input, and repeat them to its size"
+    )
     arguments = parser.parse_args()
     predictor = Predictor()
     table = {}
     for name, path in (("Proteome", arguments.proteome), ("Structures", arguments.structures)):
-        start = perf_counter()
         proteins = list(cellocate.read(path))
-        pairs = list(zip(proteins, chain.from_iterable(predictor.rows(proteins)), strict=True))
-        seconds = perf_counter() - start
-        table[name] = measure(predictor, pairs, seconds)
+        chosen = spread(proteins, min(arguments.sample or len(proteins), len(proteins)))
+        start = perf_counter()
+        pairs = list(zip(chosen, chain.from_iterable(predictor.rows(chosen)), strict=True))
+        each = (perf_counter() - start) / len(pairs)
+        sizes = {name if len(chosen) == len(proteins) else f"{name}, from a sample": len(proteins)}
         if path is arguments.proteome:
-            repeated = islice(cycle(pairs), MANY)
-            table["Proteome, repeated"] = measure(predictor, repeated, seconds * MANY / len(pairs))
+            sizes["Proteome, repeated"] = MANY
+        for label, size in sizes.items():
+            table[label] = measure(predictor, islice(cycle(pairs), size), each * size)
     show("Input", table)
 
 

@@ -127,7 +127,9 @@ class _Member(tarfile.TarInfo):
     def fromtarfile(cls, tar: tarfile.TarFile) -> Self:
         try:
             return super().fromtarfile(tar)
-        except (tarfile.InvalidHeaderError, tarfile.TruncatedHeaderError, OverflowError) as error:
+        except (tarfile.EOFHeaderError, tarfile.EmptyHeaderError):  # type: ignore[attr-defined]
+            raise  # an end mark, or the end
+        except (tarfile.HeaderError, OverflowError) as error:
             raise tarfile.ReadError from error
 
 

@@ -125,7 +125,8 @@ def _proteins(work: Iterable[Part], chain: str | None) -> Iterator[Protein]:
 
 
 def _sources(inputs: Iterable[PathLike]) -> list[str | Accession]:
-    return [accessions.parse(text) or text for text in map(os.fspath, inputs)]
+    texts = (os.fspath(each) for each in inputs)
+    return [accessions.parse(text) or text for text in texts]
 
 
 def _groups(sources: list[str | Accession]) -> Iterator[tuple[File, ...] | Accession]:
