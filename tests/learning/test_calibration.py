@@ -32,3 +32,11 @@ def test_every_protein_gets_a_label_and_keeps_those_it_earned():
     calls, earned = at_least_one(probabilities, thresholds), probabilities >= thresholds
     assert (calls[earned.any(1)] == earned[earned.any(1)]).all()
     assert set(calls[~earned.any(1)].sum(1)) == {1}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_rare_class_without_signal_is_not_called(seed):
+    generator = np.random.default_rng(seed)
+    truth = generator.random(200) < 0.05 * (seed > 0)
+    scores = 0.05 + generator.random(200) * 0.03 * (seed % 2)
+    assert not (scores >= best_threshold(scores, truth)).any()

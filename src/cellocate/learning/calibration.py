@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 _CANDIDATE_THRESHOLDS = np.linspace(0.01, 0.99, 99)
 _CURVE_SMOOTHING = 5  # candidates; a rare class's curve is jagged, and its highest spike is luck
+_BEYOND_CHANCE = 3  # standard errors of the MCC, which are 1/√proteins
 
 
 @dataclass(frozen=True)
@@ -79,10 +80,12 @@ def matthews(calls: NDArray[np.bool_], truth: NDArray[np.bool_]) -> NDArray[np.f
 
 
 def best_threshold(probabilities: NDArray[np.float64], truth: NDArray[np.bool_]) -> float:
-    """The threshold at which the smoothed MCC is highest."""
+    """The threshold at which the smoothed MCC is highest, or ½ if none does better than chance."""
     from scipy.ndimage import gaussian_filter1d
 
     curve = matthews(probabilities[:, None] >= _CANDIDATE_THRESHOLDS, truth[:, None])
     # Calling everything or nothing has an MCC of 0, so the curve goes on as 0 past its ends.
     smoothed = gaussian_filter1d(curve, _CURVE_SMOOTHING, mode="constant")
-    return float(_CANDIDATE_THRESHOLDS[smoothed.argmax()])
+    # Without signal the peak is luck, and would give a rare class to most proteins.
+    real = curve * np.sqrt(len(truth)) > _BEYOND_CHANCE
+    return float(_CANDIDATE_THRESHOLDS[real][smoothed[real].argmax()]) if real.any() else 0.5
