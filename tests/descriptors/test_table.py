@@ -69,6 +69,7 @@ def test_skipped_columns_and_missing_rows_are_named(write):
     [
         (CLEAN + "c,1.2.3,4\n", "line 4: '1.2.3' under a is not a finite number"),
         (CLEAN + "c,inf,4\n", "line 4: 'inf' under a"),
+        (CLEAN + "c,1.79e308,4\n", "line 4: '1.79e308' under a"),
         (CLEAN + "c,1_2,4\n", "line 4: '1_2' under a"),
         (CLEAN + "007,1,4\n", "line 4: 007 appears again"),
         (CLEAN + ",1,4\n", "line 4: the id is empty"),

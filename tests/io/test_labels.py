@@ -136,11 +136,23 @@ def test_a_named_column_holds_any_classes(read, cells, classes):
     assert list(found.values()) == [(name,) if name else () for name in classes]
 
 
+@pytest.mark.parametrize("cell", ["['a b', 'c']", "['a b' 'c']", "('a b', 'c')", 'c("a b", "c")'])
+def test_a_data_frames_lists_are_several_classes(read, cell):
+    assert read(f"id\tlabel\nx\t{cell}\ny\t[]\n") == {"x": ("a b", "c"), "y": ()}
+
+
+def test_two_numbered_classes_are_not_taken_for_a_decimal(read):
+    assert read("id;label\nx;[1, 0]\ny;0,2\n") == {"x": ("1", "0"), "y": ("0", "2")}
+    with pytest.raises(InputError, match="'1,0' may be one class or two"):
+        read("id;label\nx;1,0\ny;0,2\n")
+
+
 def test_further_columns(tmp_path):
-    (path := tmp_path / "a.csv").write_text("id,label,Fold\na,x,1.0\na,y,\nb,x,2\n")
+    (path := tmp_path / "a.csv").write_text("id,label,Fold\na,x,1.0\na,y,\nb,x,2\nc,x,NA\n")
     assert [x.extra for x in labels.read(path, extra=["fold"]).values()] == [
         {"fold": "1"},
         {"fold": "2"},
+        {"fold": ""},
     ]
     with pytest.raises(InputError, match="no column 'group', only id, label, Fold"):
         labels.read(path, extra=["group"])

@@ -154,3 +154,8 @@ def test_limits_and_missing_blocks_are_refused():
         SVM().fit(np.eye(51), rows[:51])
     with pytest.raises(InputError, match="two matrices"):
         MultiKernelSVM().fit(*problem())
+
+
+def test_a_column_of_vanishing_e_values_counts_as_constant():
+    column = np.array([[0], [1e-320]])
+    assert not kernels.Scaling.by_spread(column, np.ptp(column, axis=0))(column).any()

@@ -21,6 +21,8 @@ LOCATION_HEADINGS = (
 SEQUENCE_HEADINGS = ("sequence", "protein_sequence", "seq", "fasta")
 
 _ZERO_DECIMALS = re.compile(r"^([+-]?\d+)[.,]0+(?:[eE]\+0+)?$")
+_ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|(\d++)""")
+_WRITTEN_LIST = re.compile(rf"c?[\[({{](?:[\s,]|{_ITEM.pattern})*[\])}}]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,12 +102,13 @@ class _Reader:
         self._experimental, self._from_uniprot = experimental, False
         self._unmapped: Counter[str] = Counter()
         self._left_out: dict[str, list[str]] = {}
+        self._with_comma: dict[bool, str] = {}  # a cell that was taken for a number, and one not
 
     def add(self, labels: Labels, cells: list[str]) -> None:
         id = cells[self._id]
         classes = self._classes(id, cells)
         sequence = None if self._sequence is None else cells[self._sequence]
-        extra = {name: _whole(cells[index]) for name, index in self._extra.items()}
+        extra = {name: _group(cells[index]) for name, index in self._extra.items()}
         if not id:
             if classes:
                 raise InputError("the id is empty")
@@ -120,6 +123,10 @@ class _Reader:
         """Settle what only the whole table can tell, and give the warnings."""
         if self._experimental and not self._from_uniprot:
             raise InputError("only a UniProt export tells which locations are experimental")
+        if len(self._with_comma) > 1:
+            raise InputError(
+                f"{self._with_comma[True]!r} may be one class or two: separate classes with |"
+            )
         if "-" in self._spellings and "+" not in self._spellings:  # a dash alone means no value
             for id, label in labels.items():
                 labels[id] = replace(label, locations=tuple(c for c in label.locations if c != "-"))
@@ -136,6 +143,9 @@ class _Reader:
         cell = cells[self._location]
         if cell.startswith(uniprot.START) or "{ECO:" in cell:
             return self._compartments(id, cell)
+        cell = _unlisted(cell)
+        if "," in cell:
+            self._with_comma.setdefault(_whole(cell) != cell, cell)
         names = (" ".join(name.split()) for name in re.split("[|;,\n]", _whole(cell)))
         return [
             self._spellings.setdefault(_class_key(name), name)
@@ -171,6 +181,20 @@ def _agreed(id: str, column: str, earlier: str | None, later: str | None) -> str
 def _whole(cell: str) -> str:
     """Class 1 and fold 1 are often saved as 1.0."""
     return _ZERO_DECIMALS.sub(r"\1", cell)
+
+
+def _group(cell: str) -> str:
+    """A fold or a group. R and spreadsheets write NA for none."""
+    return "" if cell.lower() in MISSING else _whole(cell)
+
+
+def _unlisted(cell: str) -> str:
+    """Data frames save a column of lists as Python's or R's source text.
+
+    >>> _unlisted("['nucleus', 'cytoplasm']"), _unlisted("c(1, 0)"), _unlisted("(none)")
+    ('nucleus|cytoplasm', '1|0', '(none)')
+    """
+    return "|".join(map("".join, _ITEM.findall(cell))) if _WRITTEN_LIST.fullmatch(cell) else cell
 
 
 def _class_key(name: str) -> str:

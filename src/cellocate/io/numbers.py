@@ -15,6 +15,8 @@ from cellocate.io.sheets import ID_HEADINGS, MISSING, Sheet, find_column, key, o
 from cellocate.parallel import batched
 
 ROWS_AT_ONCE = 512
+LARGEST = 1e100
+"""Beyond it lie programs' stand-ins for infinity, whose squares overflow."""
 
 # Numbers that say which protein a row is or where it belongs, not what it is like.
 _BOOKKEEPING = re.compile(
@@ -53,7 +55,7 @@ class _Column:
         if "_" not in text:  # Python would read 1_2 as 12
             with suppress(ValueError):
                 values = np.array(cells, np.float64)
-        if values is None or np.isinf(values).any():
+        if values is None or (np.abs(values) > LARGEST).any():
             values = np.array([self._number(*cell) for cell in zip(cells, places, strict=True)])
         self.numbers += int(np.isfinite(values).sum())
         return values
@@ -65,7 +67,7 @@ class _Column:
             number = float(cell.replace(",", ".").replace("−", "-").replace("_", "?"))
         except ValueError:
             number = np.inf
-        if abs(number) == np.inf:
+        if abs(number) > LARGEST:
             self.words += 1
             self.first_word = self.first_word or f"{place}: {cell[:40]!r} under {self.heading}"
             return np.nan
@@ -131,7 +133,6 @@ def _parse(
                 continue
             if not id or (id in found and not np.array_equal(found[id], values, equal_nan=True)):
                 sheet.place = place
-
                 raise InputError(
                     f"{id} appears again with other values" if id else "the id is empty"
                 )
@@ -148,7 +149,7 @@ def _check(columns: list[_Column], delimiter: str) -> None:
     decimal_commas = delimiter == ";" or any(column.sure_comma for column in columns)
     for column in columns:
         if column.first_word:
-            raise InputError(f"{column.first_word} is not a finite number")
+            raise InputError(f"{column.first_word} is not a finite number up to {LARGEST:g}")
         if column.first_comma and (column.point or not decimal_commas):
             raise InputError(
                 f"{column.first_comma} has a comma that may mark decimals or thousands: "

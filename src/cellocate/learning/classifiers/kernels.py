@@ -18,6 +18,7 @@ TOLERANCE = 1e-3
 
 _LOWEST_EXPONENT = -50  # the kernel is as good as 0 there, and subnormal numbers are slow
 _CELLS_AT_ONCE = 2**21
+_LEAST_SPREAD = 1e-300  # the inverse of less can be infinite
 
 
 class Scaling(NamedTuple):
@@ -29,7 +30,7 @@ class Scaling(NamedTuple):
     @classmethod
     def by_spread(cls, matrix: Floats, spread: Floats) -> Self:
         """Divide by the `spread` of each column. Constant columns then count for nothing."""
-        varies = np.ptp(matrix, axis=0) > 0
+        varies = (np.ptp(matrix, axis=0) > 0) & (spread > _LEAST_SPREAD)
         return cls(matrix.mean(0), varies / np.where(varies, spread, 1))
 
     def __call__(self, matrix: Floats) -> Floats:
