@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cellocate.errors import InputError
 from cellocate.evaluation import cross_validation
 from cellocate.evaluation.api import evaluate, train
 from cellocate.evaluation.results import Role
@@ -133,6 +134,43 @@ def test_a_test_set_may_spell_classes_its_own_way_or_have_new_ones():
     assert any("always missed: 1 (first elsewhere)" in line for line in result.warnings)
 
 
+def test_a_test_set_cannot_make_the_task_multi_label():
+    write_labels(rows=slice(30), sequence=sequences())
+    write_labels("test.csv", slice(30, None), sequence=sequences(), location=[*Y[:-1], "a|nucleus"])
+    with pytest.raises(InputError, match=r"several classes: 1 \(first p44\).*--single-label"):
+        evaluate(labels="labels.csv", test_labels="test.csv", warn=len, **QUICK)
+
+
+def test_one_protein_with_a_class_of_its_own_does_not_spoil_the_others():
+    write_labels(sequence=sequences(), location=[*Y[:-1], "plastid|vacuole"])
+    result = evaluate(labels="labels.csv", folds=3, descriptors="split-composition", warn=len)
+    assert not result.asked.calls[:, -1].any()
+    assert (result.asked.calls == result.truth).all(1).mean() > 0.8
+
+
+def test_a_fold_with_one_class_to_learn_is_explained():
+    write_labels(sequence=sequences(), location=["yes", *["no"] * 44])
+    with pytest.raises(InputError, match="one fold would train on the class no alone"):
+        evaluate(labels="labels.csv", warn=len, **QUICK)
+
+
+def test_each_folds_choices_stand_beside_its_name(command, folder):
+    write_labels(fold=[9] * 20 + [10] * 25)
+    options = "--labels", "labels.csv", "--fold-column", "fold", "-d", "pseaac", *FOREST
+    assert command("evaluate", "in.fasta", *options, "-o", "out")[0] == 0
+    by_fold = json.loads((folder / "out/metrics.json").read_text())["by_fold"]
+    assert [(x["fold"], x["proteins"]) for x in by_fold] == [("9", 20), ("10", 25)]
+    page = (folder / "out/report.html").read_text()
+    assert page.index('<th scope="row">9<') < page.index('<th scope="row">10<')
+
+
+@pytest.mark.parametrize("name", ["yes", "1", "None"])
+def test_any_class_can_be_named_as_the_positive(name):
+    write_labels(sequence=sequences(), kind=np.where(Y == "nucleus", "other", name))
+    options = {"label_column": "kind", "settings": [f"voting-svm.positive={name}"]}
+    assert train(labels="labels.csv", preset="miao2019", **options).members_[0][1].positive_ == name
+
+
 def test_jackknife_is_labelled(monkeypatch):
     write_labels(sequence=sequences(), location=np.where(Y == "nucleus", "yes", "no"))
     result = evaluate(labels="labels.csv", jackknife=True, preset="miao2019")
@@ -170,6 +208,7 @@ def test_processes_give_the_same_scores(monkeypatch):
         (["--classifier", "forest", "--fusion", "multi-kernel"], "needs --classifier svm"),
         (["-d", "pseaac", "--set", "pseaac.q=1"], "no parameter 'q'"),
         (["--identity", 30], "--identity"),
+        (["--classifier", "multi-kernel"], "give --fusion multi-kernel"),
         (["--preset", "nope"], "unknown preset"),
         (["-d", "gauss"], "no protein has gauss (p0: needs a structure"),
         (["--fold-column", "fold"], "no column 'fold'"),

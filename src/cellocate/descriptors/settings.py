@@ -23,6 +23,7 @@ Settings: TypeAlias = dict[str, dict[str, Any]]
 _SETTING = re.compile(r"\s*([\w-]+)\.([\w-]+)\s*=\s*(\S.*?)\s*")
 _ALIASES = {"lambda": "lags", "λ": "lags", "ω": "omega", "γ": "gamma"}
 _WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
+_NAME_CLASSES = ("positive",)  # a class named 1 or yes is text
 _HAVE_OPTIONS = ("device", "weights")
 _KINDS: dict[object, str] = {
     int: "a whole number",
@@ -44,7 +45,8 @@ def parse_settings(texts: Iterable[str] | None) -> Settings:
         if not (found := _SETTING.fullmatch(text)) or "=" in found[3]:
             raise InputError(f"--set takes one PART.NAME=VALUE, as in pseaac.k=1; found {text!r}")
         part, name = found[1].lower().replace("_", "-"), found[2].lower().replace("-", "_")
-        settings.setdefault(part, {})[_ALIASES.get(name, name)] = _value(found[3])
+        value = found[3] if name in _NAME_CLASSES else _value(found[3])
+        settings.setdefault(part, {})[_ALIASES.get(name, name)] = value
     return settings
 
 

@@ -175,6 +175,12 @@ def _with_test_set(
     }
     left_out = training.left_out | {f"{x} (test set)": ids for x, ids in test.left_out.items()}
     labels = respelt(test.labels, training.labels)
+    several = [p.id for p, x in zip(test.proteins, labels, strict=True) if len(x.locations) > 1]
+    if several and all(len(label.locations) == 1 for label in training.labels):
+        raise InputError(
+            f"test proteins with several classes: {counted(several)}; each training protein has "
+            "one, so the model can give only one: add --single-label"
+        )
     known, tested = ({x for label in y for x in label.locations} for y in (training.labels, labels))
     if unknown := sorted(tested - known):
         task.warn(f"test classes that no training protein has, always missed: {counted(unknown)}")

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellocate.descriptors.memo import remembering
+from cellocate.errors import InputError
 from cellocate.evaluation.comparison import Entry
 from cellocate.evaluation.results import Result
 from cellocate.learning import fusion
@@ -77,6 +78,12 @@ def cross_validate(
     called with 1 for each. The features of a fitted descriptor are the first split's, for all rows.
     """
     classes = encode_labels(data.y)[0]
+    for train, _, _ in splits if data.y.ndim == 1 else ():
+        if len(left := np.unique(data.y[train])) == 1:
+            raise InputError(
+                f"one fold would train on the class {left[0]} alone: the others need more "
+                "proteins that are not homologues, in several folds"
+            )
     rows = np.concatenate([split.test for split in splits])
     order = np.argsort(rows)
     cpus = kit.cpus or available_cpus()

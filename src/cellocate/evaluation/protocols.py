@@ -1,6 +1,6 @@
 """Which proteins train a model, and which test it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ def by_fold(folds: Sequence[str], groups: NDArray[Any]) -> list[Split]:
     >>> first.train.tolist(), second.train.tolist()
     ([1, 2, 3], [0, 3])
     """
-    names = sorted(set(folds) - {""}, key=lambda name: (len(name), name))  # 9 comes before 10
+    names = in_order(set(folds) - {""})
     if len(names) < 2:
         raise InputError(
             f"cross-validation needs at least 2 folds, and the column has {len(names)}"
@@ -31,6 +31,11 @@ def by_fold(folds: Sequence[str], groups: NDArray[Any]) -> list[Split]:
         barred = (fold_of == "") & np.isin(groups, groups[test])
         splits.append(Split(np.flatnonzero(~test & ~barred), np.flatnonzero(test)))
     return splits
+
+
+def in_order(folds: Iterable[Any]) -> list[Any]:
+    """The distinct folds in the order of their splits, where 9 comes before 10 even as text."""
+    return sorted(set(folds), key=lambda name: (len(str(name)), name))
 
 
 def leave_one_out(count: int) -> list[Split]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cellocate.evaluation.protocols import in_order
 from cellocate.protein import Protein
 
 
@@ -107,6 +108,11 @@ class Evaluation:
     def asked(self) -> Result:
         """The model that the user asked for."""
         return self.having(Role.ASKED)[0]
+
+    @property
+    def fold_names(self) -> list[Any]:
+        """Each fold once, in the order of a result's `choices`."""
+        return [] if self.folds is None else in_order(self.folds.tolist())
 
     @property
     def positive_column(self) -> int | None:

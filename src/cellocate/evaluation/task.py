@@ -101,6 +101,8 @@ class Task:
         if self.search and not self.preset:
             preset = presets.Preset(("pseaac",), "voting-svm")
         kind = self.classifier or preset.classifier
+        if kind == MULTI_KERNEL:
+            raise InputError(f"{kind} is a way to fuse: give --fusion {kind}")
         names = split_names(self.descriptors) if self.descriptors else preset.descriptors
         if not (names or tables or kind == "attention"):
             names = _defaults(kind, proteins)
@@ -126,8 +128,6 @@ class Task:
             apply_settings({"svm": own.get("svm", {})}, parts)
             parts[MULTI_KERNEL] = classifiers[MULTI_KERNEL] = multi_kernel_like(classifiers[kind])
         apply_settings(own, parts)
-        if (positive := getattr(classifiers[kind], "positive", None)) is not None:
-            classifiers[kind].set_params(positive=str(positive))  # a class named 1 is text
         configure(parts, device=self.device, weights=self.weights)
         descriptors |= tables
         localizer = Localizer(

@@ -61,7 +61,7 @@ class View:
     def __init__(self, summary: Summary) -> None:
         self.summary, self.run = summary, summary.evaluation
         run = self.run
-        self.folds = [] if run.folds is None else np.unique(run.folds).tolist()
+        self.folds = run.fold_names
         self.groups = None if run.groups is None else len(np.unique(run.groups))
         self.measures = ["accuracy", "macro_f1"]
         if run.multi_label:

@@ -73,7 +73,7 @@ class Summary:
         data = models[run.asked] | {
             "protocol": run.protocol,
             "proteins": len(run.ids),
-            "folds": None if run.folds is None else len(np.unique(run.folds)),
+            "folds": len(run.fold_names) or None,
             "groups": None if run.groups is None else len(np.unique(run.groups)),
             "classes": run.classes,
             "multi_label": run.multi_label,
@@ -112,7 +112,7 @@ class Summary:
 
     def _by_fold(self, result: Result) -> list[dict[str, Any]]:
         folds, rows = self.evaluation.folds, []
-        for fold in () if folds is None else np.unique(folds):
+        for fold in self.evaluation.fold_names:
             inside = folds == fold
             found = metrics.measure(result.calls[inside], self.evaluation.truth[inside])
             rows.append(
