@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 
 from cellocate.descriptors.table import Table
 from cellocate.errors import InputError
+from cellocate.io.sequences import NO_INITIAL_M
 from cellocate.learning import model_file
 from cellocate.learning.classifiers.svm import SVM
 from cellocate.learning.localizer import Localizer
@@ -32,6 +33,13 @@ def test_rows_hold_the_models_scores_and_why_there_are_none(tmp_path):
     assert [x["locations"] for x in rows] == model.predict(PROTEINS)[:, None].tolist()
     assert "locations" not in bare
     assert "needs a structure" in bare["note"]
+
+
+@pytest.mark.parametrize(("descriptors", "noted"), [("surface", False), ("surface,signals", True)])
+def test_a_missing_start_is_noted_only_if_the_model_reads_it(tmp_path, descriptors, noted):
+    predictor = Predictor(saved(descriptors, Y, tmp_path)[1])
+    (row,) = predictor.predict_batch([PROTEINS[0].with_note(NO_INITIAL_M)])
+    assert row["note"] == NO_INITIAL_M * noted
 
 
 def test_a_class_never_takes_another_columns_place(tmp_path):

@@ -81,10 +81,12 @@ class Predictor:
         elif reference_labels is not None:
             raise InputError("reference labels were given, but no reference proteins")
         self._caller: Shipped | Trained
+        self._idle_notes: Sequence[str] = ()
         if not isinstance(loaded, Model):
             from cellocate.prediction import trained
 
             self._caller = trained.Trained(loaded, tables)
+            self._idle_notes = self._caller.idle_notes
         elif tables:
             raise InputError("--table is only for a model that was trained with one")
         else:
@@ -153,17 +155,18 @@ class Predictor:
     def row(self, protein: Protein, computed: Computed) -> Row:
         """The whole row, from what `compute` gave for this protein or one with the same `key`."""
         row = {"id": protein.id, "source": protein.source}
+        own = [note for note in protein.notes if note not in self._idle_notes]
         if not computed:
-            return row | {"note": "; ".join((protein.problem, *protein.notes))}
+            return row | {"note": "; ".join((protein.problem, *own))}
         values, notes = self._caller.call(protein, computed, self._organism)
         if not values:
-            return row | {"note": "; ".join((*notes, *protein.notes))}
+            return row | {"note": "; ".join((*notes, *own))}
         return {
             **row,
             "length": len(protein.sequence) or None,
             **values,
             **dict(zip(_REFERENCE_COLUMNS, computed.get("reference", ()), strict=False)),
-            "note": "; ".join((*protein.notes, *notes)),
+            "note": "; ".join((*own, *notes)),
         }
 
 

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from cellocate.descriptors.table import Table
 from cellocate.errors import InputError
 from cellocate.io.files import PathLike
+from cellocate.io.sequences import NO_INITIAL_M
 from cellocate.io.tables import Kind
 from cellocate.learning.localizer import Localizer
 from cellocate.prediction import Computed
@@ -35,6 +36,9 @@ class Trained:
             table.supply(tables)
         self.reads_ids = bool(own_tables)
         self.reads_profiles = any(getattr(each, "reads_profile", False) for each in descriptors)
+        blind = bool(descriptors) and not any(each.reads_sequence for each in descriptors)
+        self.idle_notes = (NO_INITIAL_M,) if blind else ()
+        """The readers' notes that have no bearing on this model."""
         self.classes = _column_names(localizer.classes_.tolist())
         self.columns = dict.fromkeys(self.classes, Kind.FLOAT)
         levels = [] if localizer.thresholds_ is None else localizer.thresholds_.tolist()
