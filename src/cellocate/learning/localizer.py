@@ -187,6 +187,20 @@ class Localizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         calls = fusion.call(self.predict_proba(X), self.thresholds_)
         return self.classes_[calls.argmax(1)] if self.thresholds_ is None else calls.astype(int)
 
+    def check_parts(self) -> None:
+        """Raise an error unless the fitted parts go together, as those from a file may not."""
+        classes = (len(self.classes_),)
+        shapes = [(self.classes_, classes), (self.weights_, (len(self.members_),))]
+        shapes += [(classifier.classes_, classes) for _, classifier in self.members_]
+        shapes += [] if self.thresholds_ is None else [(self.thresholds_, classes)]
+        means = {name: Reduction(*parts).means for name, parts in self.reductions_.items()}
+        shapes += [(means[name], (len(x.columns),)) for name, x in self.descriptors_.items()]
+        if means:  # else the classifier needs its encoder, and checks itself when it has one
+            average = Described([Protein("", "")], {name: x[None] for name, x in means.items()})
+            shapes.append((self._score(average), (1, *classes)))
+        if any(array.shape != shape for array, shape in shapes):
+            raise ValueError("its arrays do not fit each other")
+
     def _describe(self, proteins: list[Protein]) -> tuple[dict[str, Floats], list[tuple[str, ...]]]:
         values = {
             x: np.full((len(proteins), len(r[0])), np.nan) for x, r in self.reductions_.items()

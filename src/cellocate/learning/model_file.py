@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, cast
+from typing import TYPE_CHECKING, Any, BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
@@ -115,7 +115,9 @@ def load(
             if description["localizer"]["estimator"] != "localizer":
                 raise ValueError("it holds only a part of one")
             local = {"device": device, "weights": weights}
-            return cast("Localizer", stored.restore(description["localizer"], archive.read, local))
+            localizer: Localizer = stored.restore(description["localizer"], archive.read, local)
+            localizer.check_parts()
+            return localizer
     except ModelError as error:
         raise ModelError(f"cannot use the model {path}: {error}") from None
     except Exception as error:  # a damaged zip, or JSON of another shape, can raise nearly anything

@@ -21,7 +21,7 @@ from cellocate.descriptors.structure.windows import (
     fragment_starts,
     window_vectors,
 )
-from cellocate.errors import InputError
+from cellocate.errors import InputError, ModelError
 from cellocate.protein import Protein
 
 CUTOFF = 15  # Å
@@ -70,6 +70,8 @@ class Substructures(StructureDescriptor):
     @property
     def columns(self) -> list[str]:
         check_is_fitted(self)
+        if self.codebook_.shape[1:] != (WIDTH,):
+            raise ModelError("the model's codebook is damaged")
         return [f"substructures_motif_{k + 1}" for k in range(len(self.codebook_))]
 
     def fit(
