@@ -20,7 +20,9 @@ from cellocate.io.inputs import Part, Place, estimate_count, parse, placed_parts
 from cellocate.io.tables import Row
 from cellocate.protein import Protein
 
-NO_USE_FOR_PROFILES = "--profiles and --blast-db are of use only with the descriptor pseaac or homology"
+NO_USE_FOR_PROFILES = (
+    "--profiles and --blast-db are of use only with the descriptor pseaac or homology"
+)
 
 
 @dataclass(frozen=True)
