@@ -94,6 +94,30 @@ def test_the_report_holds_every_row(predict, tiny_model):
     assert data["model"] == tiny_model.name
 
 
+def test_report_taken_for_a_switch_replaces_no_input(command, tiny_model):
+    shutil.copy("in.fasta", "first.fasta")
+    code, _, messages = command(
+        "predict", "--model", tiny_model, "--report", "first.fasta", "in.fasta"
+    )
+    assert (code, Path("first.fasta").read_text()) == (1, Path("in.fasta").read_text())
+    assert "such as report.html" in messages
+
+
+@pytest.mark.parametrize("option", ["-o", "--report"])
+def test_a_loop_of_links_is_explained(command, tiny_model, option):
+    Path("loop").symlink_to("loop")
+    assert (
+        "symbolic links" in command("predict", "in.fasta", "--model", tiny_model, option, "loop")[2]
+    )
+
+
+@pytest.mark.parametrize(
+    ("model", "message"), [("fast", "holds no descriptors"), ("absent", "no model absent")]
+)
+def test_features_names_a_model_that_it_cannot_use(command, model, message):
+    assert message in command("features", "in.fasta", "-d", "signals", "--model", model)[2]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -172,6 +172,21 @@ def test_a_mistyped_command_costs_no_work(predict, fasta, out, watch):
     assert out.read_text() == predict(fasta)[1]
 
 
+@pytest.mark.parametrize(
+    "mistake", [["--format", "gff3"], ["--device", "gpu"], ["--device", "cuda:99"]], ids=" ".join
+)
+def test_a_refused_format_or_device_costs_no_work(command, fasta, out, monkeypatch, mistake):
+    arguments, watch = (
+        ("features", fasta, "-d", "signals", "-o", out),
+        Watch(Describer, monkeypatch),
+    )
+    watch.reset(30)
+    command(*arguments)
+    watch.reset()
+    assert command(*arguments, *mistake)[0] == 1
+    assert "resuming" in command(*arguments)[2]
+
+
 def test_a_draft_that_lost_its_end_is_written_again(predict, fasta, out, watch):
     watch.reset(30)
     predict(fasta, "-o", out)
@@ -258,9 +273,10 @@ def test_a_real_process_continues(command, tmp_path, out, end):
     limit = (400_000,) * 2 if end == "full disk" else resource.getrlimit(resource.RLIMIT_FSIZE)
     number = getattr(signal, end, 0)
     cpus = "2" if end == "SIGKILL" else "1"
+    # With -B, since the limit would cut short a bytecode file.
     # Reading the messages to their end also waits for the worker processes, which share the pipe.
     ended = subprocess.run(
-        [sys.executable, "-c", SIGNALLED, str(int(number)), *arguments, "-o", out, "--cpus", cpus],
+        [sys.executable, "-Bc", SIGNALLED, str(int(number)), *arguments, "-o", out, "--cpus", cpus],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit),
         capture_output=True,
         text=True,

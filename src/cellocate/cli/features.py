@@ -10,6 +10,7 @@ import typer
 
 from cellocate.cli import options
 from cellocate.descriptors import DESCRIPTORS
+from cellocate.encoder.devices import device_name, torch_device
 from cellocate.errors import InputError
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def features(
     from cellocate.execution.source import Source
     from cellocate.io.tables import choose_format
 
-    chosen = {"names": descriptors, "settings": settings, "device": device.lower()}
+    chosen = {"names": descriptors, "settings": settings, "device": device_name(device)}
     recipe = Recipe(_describer, chosen, {"model": model}, weights)
     source = Source(inputs, chain, profiles=profiles, blast_db=blast_db)
     format = choose_format(output, format)
@@ -74,6 +75,8 @@ def _describer(
     device: str,
     weights: Path | None,
 ) -> "Describer":
+    if device != "cpu":  # now: an encoder opens at the first protein, when saved work is gone
+        torch_device(device, "the encoder on a GPU")
     with _uncollected():
         from cellocate.descriptors import extraction
         from cellocate.descriptors.settings import configure, parse_settings
@@ -86,9 +89,10 @@ def _describer(
 def _fitted(path: Path | None) -> "Mapping[str, Descriptor] | None":
     if path is None:
         return None
-    from cellocate.learning import model_file
+    from cellocate.learning.model_file import Model
+    from cellocate.prediction import models
 
-    if isinstance(model := model_file.load(path), model_file.Model):
+    if isinstance(model := models.load(str(path)), Model):
         raise InputError(f"{path} holds no descriptors: give a model made by `cellocate train`")
     return model.descriptors_
 

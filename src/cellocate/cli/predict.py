@@ -9,6 +9,7 @@ import typer
 
 from cellocate import organisms
 from cellocate.cli import options
+from cellocate.encoder.devices import device_name
 from cellocate.errors import InputError
 
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ def predict(
         Predictor,
         {
             "organism": organism,
-            "device": device.lower(),
+            "device": device_name(device),
             "importance": bool(report) or format in (Format.JSON, Format.PARQUET),
         },
         {
@@ -120,10 +121,13 @@ def _reporter(path: Path, run: "Run", model: str) -> Callable[["Predictor"], Any
     from cellocate.io.output import checked_file, is_standard_output
     from cellocate.report.predictions import open_report
 
-    places = (Path("/dev/stdout" if is_standard_output(x) else str(x)) for x in (path, run.output))
-    if len({place.resolve() for place in places}) == 1:
+    is_file = checked_file(path, run.paths) is not None
+    places = ("/dev/stdout" if is_standard_output(x) else str(x) for x in (path, run.output))
+    if len(set(map(os.path.realpath, places))) == 1:
         raise InputError("the report and the table cannot go to the same place")
-    checked_file(path, run.paths)
+    # Taken for a switch, as in `--report *.fasta`, it would replace the first input.
+    if is_file and path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--report takes the name of a page, such as report.html, and not {path}")
     return lambda job: open_report(
         path, job.columns, job.classes, job.thresholds, model=model, inputs=run.paths
     )

@@ -16,7 +16,7 @@ from cellocate.execution.stream import Workers, stream
 from cellocate.io.database import open_database
 from cellocate.io.files import PathLike
 from cellocate.io.output import checked_file, remove_partials
-from cellocate.io.tables import Format, open_table
+from cellocate.io.tables import Format, check_columns, open_table
 from cellocate.io.tables.resumable import open_draft
 
 
@@ -55,6 +55,7 @@ class Run:
 
                 check_rows(at.total or 0)
             job = self.recipe.job(device="cpu") if self.scheduler else self.recipe.job()
+            check_columns(job.columns, self.format)
             for warning in job.warnings:
                 _warn(warning)
             items = stack.enter_context(

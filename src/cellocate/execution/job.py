@@ -16,6 +16,8 @@ from cellocate.io.output import is_stream
 from cellocate.io.tables import Columns, Row
 from cellocate.protein import Protein
 
+_CODE_SUFFIXES = (".py", ".json", ".npy", ".cellocate")
+
 
 class Job(Protocol):
     """Makes one row of each protein, from that protein alone."""
@@ -121,7 +123,7 @@ def digest(values: Iterable[object]) -> str:
 def code_digest() -> str:
     """Of the code and the shipped models, since two installations from git can share a version."""
     files = sorted(Path(__file__).parents[1].rglob("*"))
-    return digest(_content(file) for file in files if file.suffix in (".py", ".npy", ".cellocate"))
+    return digest(_content(file) for file in files if file.suffix in _CODE_SUFFIXES)
 
 
 def _content(path: Path) -> tuple[str, str]:

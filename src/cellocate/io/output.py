@@ -7,7 +7,7 @@ import shutil
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -40,6 +40,8 @@ def checked_file(path: PathLike | None, inputs: Iterable[PathLike] = ()) -> Path
     if path is None or is_standard_output(path):
         return None
     target = Path(path)
+    with suppress(FileNotFoundError, NotADirectoryError):
+        target.stat()  # an OSError for a loop of links, where `resolve` gives a RuntimeError
     if target.is_dir():
         raise OutputError(f"cannot write {path}: it is a folder; give a file's name")
     if is_stream(target):

@@ -16,6 +16,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from enum import StrEnum
+from io import BytesIO
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, BinaryIO
@@ -120,6 +121,11 @@ def new_writer(stream: BinaryIO, columns: Columns, format: Format | None) -> Wri
     """A writer that the caller must finish and close."""
     writer: Writer = resolve_name(f"{__name__}.{_WRITERS[format]}")(stream, columns)
     return writer
+
+
+def check_columns(columns: Columns, format: Format | None) -> None:
+    """Refuse now the columns that the format cannot hold."""
+    new_writer(BytesIO(), columns, format).close()
 
 
 @contextmanager

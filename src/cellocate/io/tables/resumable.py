@@ -56,7 +56,6 @@ def open_draft(
         with compressed(file, None if is_packed else path, mark.deflated) as stream:
             start = io.BytesIO() if mark.writer else stream  # the header is written only once
             if is_packed:
-                new_writer(io.BytesIO(), columns, format).close()  # refuses too many columns now
                 writer: Writer = _Spool(start, flat(columns) if format is Format.XLSX else columns)
             else:
                 writer = new_writer(start, columns, format)
