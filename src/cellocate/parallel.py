@@ -63,17 +63,18 @@ def map_ordered(
         yield from map(function, items)
         return
     with (_process_pool if processes else ThreadPoolExecutor)(workers) as pool:
-        yield from in_order((pool.submit(function, item) for item in items), lambda: workers)
+        futures = (pool.submit(function, item) for item in items)
+        yield from in_order(futures, lambda: workers * LOOK_AHEAD)
 
 
 def in_order(
-    futures: Iterator[Future[Result]], workers: Callable[[], int]
+    futures: Iterator[Future[Result]], places: Callable[[], int]
 ) -> Generator[Result, None, None]:
-    """The results of futures that are made on demand, with a few under way for each worker."""
+    """The results of futures that are made on demand, with at most `places()` under way."""
     pending: deque[Future[Result]] = deque()
     try:
         while True:
-            pending.extend(islice(futures, max(workers() * LOOK_AHEAD - len(pending), 0)))
+            pending.extend(islice(futures, max(places() - len(pending), 0)))
             if not pending:
                 return
             yield pending.popleft().result()

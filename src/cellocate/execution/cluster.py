@@ -28,7 +28,7 @@ from cellocate.execution.job import (
 )
 from cellocate.execution.stream import Workers
 from cellocate.io.inputs import Part, parse
-from cellocate.parallel import in_order
+from cellocate.parallel import LOOK_AHEAD, in_order
 from cellocate.protein import Protein
 
 try:
@@ -108,7 +108,7 @@ def cluster_workers(
         messages = (pickle.dumps([_with_content(x, chain) for x in batch]) for batch in batches)
         futures = (client.submit(_work, name, message, pure=False) for message in messages)
         try:
-            results = in_order(futures, lambda: threads(monotonic() // RECOUNT) or 1)
+            results = in_order(futures, lambda: LOOK_AHEAD * (threads(monotonic() // RECOUNT) or 1))
             yield from map(pickle.loads, results)
         except distributed.KilledWorker as error:
             raise CellocateError(

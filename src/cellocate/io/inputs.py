@@ -1,7 +1,6 @@
 """Proteins from whatever the user names: files, folders, archives, accessions or a pipe.
 
-`read` does everything in one process. To parse structure files in workers instead, send each
-item of `parts` to `parse`, and pass the results, in order, through `note_duplicates`.
+`read` does everything in one process. `parts` leaves structure files for workers to `parse`.
 """
 
 from __future__ import annotations

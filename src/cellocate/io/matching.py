@@ -72,10 +72,8 @@ def with_structures(
                 for message in structures.leftovers():
                     warn(message)
 
-    started = stream()
-    next(
-        started
-    )  # lists the folder now, and the database is closed even if no protein is asked for
+    # Started now, it lists the folder, and closes the database even if no protein is asked for.
+    next(started := stream())
     return (protein for protein in started if protein is not None)
 
 

@@ -1,11 +1,9 @@
 """CPUs that all jobs share in turn."""
 
-from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
 
-from cellocate.parallel import Item, Result, available_cpus
+from cellocate.parallel import Item, Result, available_cpus, in_order
 
 
 class Workers:
@@ -24,15 +22,7 @@ class Workers:
     ) -> Generator[Result, None, None]:
         """Yield the results in order. Closing the generator gives up its places."""
         futures = (self._pool.submit(function, item) for item in items)
-        pending = deque(islice(futures, self._places))
-        try:
-            while pending:
-                result = pending.popleft().result()
-                pending.extend(islice(futures, 1))
-                yield result
-        finally:
-            for future in pending:
-                future.cancel()
+        return in_order(futures, lambda: self._places)
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
