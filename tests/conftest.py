@@ -1,5 +1,6 @@
 """Fixtures for the whole suite."""
 
+import os
 import signal
 import sys
 from pathlib import Path
@@ -23,6 +24,11 @@ def pytest_addoption(parser):
     parser.addoption(
         "--download", action="store_true", help="fetch the real encoders that are not cached"
     )
+
+
+def pytest_configure():
+    """The workers, which start after this, have a core each."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session", autouse=True)
