@@ -108,7 +108,9 @@ def test_the_metrics_follow_from_the_table_of_predictions(written):
     table = {key: np.array([unprotect(row[key]) for row in rows]) for key in rows[0]}
     assert list(table["id"]) == run.ids
     true, called = table["true_locations"], table["locations"]
-    parts = [(true[table["fold"] == x], called[table["fold"] == x]) for x in sorted(NAMES[:3])]
+    folds = [fold["fold"] for fold in metrics["by_fold"]]
+    assert sorted(folds) == sorted(NAMES[:3])
+    parts = [(true[table["fold"] == x], called[table["fold"] == x]) for x in folds]
     f1 = [theirs.f1_score(*part, average="macro") for part in parts]
     assert metrics["macro_f1"] == pytest.approx(np.mean(f1))
     assert [fold["macro_f1"] for fold in metrics["by_fold"]] == pytest.approx(f1)

@@ -190,6 +190,7 @@ class Localizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def check_parts(self) -> None:
         """Raise an error unless the fitted parts go together, as those from a file may not."""
         classes = (len(self.classes_),)
+        shapes: list[tuple[NDArray[Any], tuple[int, ...]]]
         shapes = [(self.classes_, classes), (self.weights_, (len(self.members_),))]
         shapes += [(classifier.classes_, classes) for _, classifier in self.members_]
         shapes += [] if self.thresholds_ is None else [(self.thresholds_, classes)]
