@@ -10,16 +10,9 @@ import pandas as pd
 from cellocate.io.psiblast import NO_REPORTING, PsiBlast
 from cellocate.parallel import map_ordered
 from cellocate.protein import Protein
-from training.data import PROTEINS_FILE, RESIDENTS_FILE
+from training.data import PROTEINS_FILE
 
 DATABASE_SIZE = 4000
-
-
-def load(folder: Path) -> pd.DataFrame:
-    """By accession: group, partition, kdel_like, small_set, resident and sequence."""
-    table = pd.read_csv(folder / RESIDENTS_FILE, sep="\t", index_col="id")
-    table = table[table["group"] != "unknown"].astype({"kdel_like": bool, "small_set": bool})
-    return table.assign(resident=table["group"] == "resident", sequence=_sequences(folder))
 
 
 def proteins(table: pd.DataFrame) -> list[Protein]:
@@ -31,7 +24,8 @@ def profiled(table: pd.DataFrame, folder: Path, work: Path, cpus: int | None) ->
     database = work / f"sample-{DATABASE_SIZE}"
     if not database.with_suffix(".pin").exists():
         work.mkdir(parents=True, exist_ok=True)
-        sample = _sequences(folder).sample(DATABASE_SIZE, random_state=0)
+        sequences = pd.read_csv(folder / PROTEINS_FILE, index_col="ACC")["Sequence"]
+        sample = sequences.sample(DATABASE_SIZE, random_state=0)
         text = "".join(f">{id}\n{sequence}\n" for id, sequence in sample.items())
         command = ["makeblastdb", "-dbtype", "prot", "-title", "sample", "-out", database.name]
         subprocess.check_output(
@@ -39,7 +33,3 @@ def profiled(table: pd.DataFrame, folder: Path, work: Path, cpus: int | None) ->
         )
     profiles = map_ordered(PsiBlast(database, work).profile, table["sequence"], cpus=cpus)
     return [replace(p, profile=x) for p, x in zip(proteins(table), profiles, strict=True)]
-
-
-def _sequences(folder: Path) -> pd.Series:
-    return pd.read_csv(folder / PROTEINS_FILE, index_col="ACC")["Sequence"]

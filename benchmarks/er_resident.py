@@ -2,7 +2,7 @@
 
     python -m benchmarks.er_resident DATA WORK
 
-DATA also holds er_resident.tsv.gz, and WORK is the folder in which the shipped models were trained.
+DATA also holds er_resident.tsv.gz.
 Searches and calls are kept in WORK/er-resident: delete it after changing a method.
 """
 
@@ -14,15 +14,16 @@ import numpy as np
 import pandas as pd
 from joblib import Memory
 
-from benchmarks import er_data, held_out
+from benchmarks import er_data
 from benchmarks.er_methods import STEEP_K, Methods, Task
 from benchmarks.tables import show, with_interval
 from cellocate.clusters import cluster
-from cellocate.compartments import CLASSES, COMPARTMENTS
+from cellocate.compartments import CLASSES, LOCATIONS
 from cellocate.evaluation.significance import Bootstrap, Estimate
 from cellocate.learning.calibration import at_least_one
 from cellocate.learning.staged_search import mean_by_k
-from training import data, options, residents
+from cellocate.prediction import models
+from training import options, readings, residents
 
 Calls = Mapping[str, pd.Series]
 """By method, whether each accession is called a resident."""
@@ -40,16 +41,16 @@ OPERATING_POINTS = {
 }
 
 
-def general_call(folder: Path, work: Path) -> pd.Series:
-    """Whether the fast model's locations include the ER, which takes in its membrane."""
-    dataset = data.load(folder)
-    scores = (x[:, : len(COMPARTMENTS)] for x in held_out.stored(dataset, work, "fast"))
-    calls = at_least_one(*scores)[:, CLASSES.index("endoplasmic_reticulum")]
-    return pd.Series(calls, dataset.table["ACC"])
+def general_call(table: pd.DataFrame, work: Path) -> pd.Series:
+    """Whether the heads of `fast`, which were trained on these very proteins, call the ER."""
+    model = models.load("fast")
+    scores = readings.read(model, table["sequence"], work).probabilities
+    calls = at_least_one(scores[:, LOCATIONS], model.calibration.thresholds[LOCATIONS])
+    return pd.Series(calls[:, CLASSES.index("endoplasmic_reticulum")], table.index)
 
 
-def ours(folder: Path, work: Path) -> Calls:
-    calls = residents.held_out(folder, work)
+def ours(table: pd.DataFrame, work: Path) -> Calls:
+    calls = residents.Trainer(table, models.load("fast"), work).held_out()
     return {name: calls[column] for column, name in OPERATING_POINTS.items()}
 
 
@@ -111,16 +112,13 @@ def show_searches(methods: Methods, tasks: Mapping[str, Task]) -> None:
 def main() -> None:
     parser = options.parser(__doc__)
     parser.add_argument("--cpus", type=int)
-    parser.add_argument(
-        "--published-only", action="store_true", help="leave out what needs the trained models"
-    )
     arguments = parser.parse_args()
     folder, home = arguments.data, arguments.work / "er-resident"
     warnings.filterwarnings("ignore", "Persisting input arguments")  # a second, to save minutes
     memory = Memory(home, verbose=0)
     methods = Methods(memory, arguments.cpus)
 
-    table = er_data.load(folder)
+    table = residents.load(folder)
     in_small = table["small_set"]
     # The residents' families set the width of an interval, and all are in the small set.
     table["cluster"] = -1 - np.arange(len(table))
@@ -142,12 +140,10 @@ def main() -> None:
         f"Miao et al. with profiles, {name}": pd.Series(calls, small.index)
         for name, calls in methods.miao(profiles, small=True).items()
     }
-    own = {}
-    if not arguments.published_only:
-        own["`endoplasmic_reticulum`"] = general_call(folder, arguments.work)
-        own |= ours(folder, arguments.work)
+    general = {"`endoplasmic_reticulum`, seen in training": general_call(small, arguments.work)}
+    own = ours(table, arguments.work)
 
-    on_small, on_all = rule | from_small | with_profiles | own, rule | from_all | own
+    on_small, on_all = rule | from_small | with_profiles | general | own, rule | from_all | own
     show_measures("Small set", small, on_small)
     show_measures("All proteins", table, on_all)
     show_groups("Hard cases", table, on_all)

@@ -28,6 +28,7 @@ from cellocate.descriptors.sequence.pseaac import PseAAC
 from cellocate.learning import staged_search
 from cellocate.learning.classifiers.ensemble import Votes, partition
 from cellocate.learning.classifiers.voting_svm import VotingSVM
+from training import residents
 
 Result = TypeVar("Result")
 
@@ -117,7 +118,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=sections, default=sections)
     arguments = parser.parse_args()
-    table = er_data.load(arguments.data)
+    table = residents.load(arguments.data)
     with threadpool_limits(1):
         for name in arguments.only:
             sections[name](table[table["small_set"]])

@@ -1,4 +1,4 @@
-"""Solved chains and AlphaFold models with their locations, placed in DeepLoc's partitions."""
+"""Solved chains and AlphaFold models with their locations, and which are new to the heads."""
 
 from __future__ import annotations
 
@@ -17,18 +17,16 @@ from training import data, encoding
 
 HPA_FILE = "hpa_testset.csv.gz"
 HOMOLOGOUS = 0.3  # identity
-STRADDLING = -1
-"""No head can be kept from such a cluster, so it is never scored."""
 
 
-def load(folder: Path, index: Path, files: Path, dataset: data.Dataset, work: Path) -> pd.DataFrame:
+def load(folder: Path, index: Path, files: Path, work: Path) -> pd.DataFrame:
     """The rows of `index` that have a usable file, without HPA's proteins.
 
-    Added to them: `partition`, `chain` (the file's sequence without tags), `environments`, and a
-    label for each compartment. An AlphaFold model's `full_sequence` becomes the file's.
+    Added to them: `unseen`, `chain` (the file's sequence without tags), `environments`, and a label
+    for each compartment. An AlphaFold model's `full_sequence` becomes the file's.
     """
     table = pd.read_csv(index, sep="\t", dtype={"id": str})
-    table["partition"] = _partitions(table, dataset, work)
+    table["unseen"] = _unseen(table, data.load(folder), work)
     table = table[~table["full_sequence"].isin(pd.read_csv(folder / HPA_FILE)["fasta"])]
 
     proteins = list(read(*(files / f"{name}.pdb" for name in table["id"])))
@@ -47,20 +45,14 @@ def is_solved(table: pd.DataFrame) -> pd.Series:
     return table["kind"] == "experimental"
 
 
-def _partitions(table: pd.DataFrame, dataset: data.Dataset, work: Path) -> pd.Series:
-    """A cluster's is that of its members, and of their closest homologues, in the training set.
-
-    Clusters that touch none are dealt out in turn, and those that touch several are STRADDLING.
-    """
+def _unseen(table: pd.DataFrame, dataset: data.Dataset, work: Path) -> pd.Series:
+    """Whether no protein of a chain's cluster is, or has a homologue, in the training set."""
     sequences = table["full_sequence"].tolist()
-    file = work / f"nearest-{encoding.fingerprint(sequences, dataset.digest)}.npy"
+    file = work / f"homologous-{encoding.fingerprint(sequences, dataset.digest)}.npy"
     if not file.exists():
-        own = dataset.table["Partition"].to_numpy()
         hits = map_ordered(Index(dataset.sequences).best, sequences, cpus=None)
-        nearest = [own[x.target] if x and x.identity >= HOMOLOGOUS else np.nan for x in hits]
+        homologous = [hit is not None and hit.identity >= HOMOLOGOUS for hit in hits]
         with encoding.replacing(file) as draft:
-            np.save(draft, nearest)
-    touched = pd.concat((table["deeploc2_partition"], pd.Series(np.load(file))))
-    by_cluster = touched.groupby(np.tile(table["cluster"], 2))
-    placed = by_cluster.max().mask(by_cluster.nunique() > 1, STRADDLING)
-    return table["cluster"].map(placed).fillna(table["cluster"] % len(data.PARTITIONS)).astype(int)
+            np.save(draft, homologous)
+    seen = table["deeploc2_partition"].notna() | np.load(file)
+    return ~seen.groupby(table["cluster"]).transform("any")

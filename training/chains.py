@@ -1,21 +1,25 @@
-"""Fit the fusion of sequence and structure on solved chains."""
+"""Fit the fusion of sequence and structure on solved chains.
+
+The two ridge models learn from the chains that have a homologue among the heads' training proteins.
+The weights that join them with the heads are learned on the others, which none of them has met.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
 
 from cellocate.compartments import COMPARTMENTS, LOCATIONS
-from cellocate.learning.calibration import Calibration, shifted
-from cellocate.learning.chain_fusion import SCALE, ChainFusion, join
+from cellocate.learning.calibration import shifted
+from cellocate.learning.chain_fusion import SCALE, ChainFusion, terms
+from cellocate.learning.model_file import Model
 from cellocate.learning.ridge import Ridge
-from training import data
-from training.chain_data import STRADDLING
-from training.heads import Heads
+from training import chain_data, readings
 
 GAMMA = 0.5
 FEWEST_CHAINS = 30
@@ -23,70 +27,60 @@ WHOLE_WEIGHTS = np.arange(11) / 20
 
 
 class Chains:
-    """Rows of `chain_data.load`, with what a model's heads make of them."""
+    """Rows of `chain_data.load`, and what a model's heads make of one column of sequences."""
 
-    def __init__(self, table: pd.DataFrame, stack: Sequence[Heads]) -> None:
-        self.table, self._stack = table, stack
-        self.partition = table["partition"].to_numpy()
+    def __init__(self, table: pd.DataFrame, column: str, model: Model, work: Path) -> None:
+        found = readings.read(model, table[column], work)
+        self.table = table
+        self.alone, self.mean_states = found.probabilities[:, LOCATIONS], found.pools[:, 0]
         self.truth = table[list(COMPARTMENTS)].to_numpy()
         self.environments = np.stack(table["environments"])
 
-    @cached_property
-    def mean_states(self) -> NDArray[np.float16]:
-        return self._stack[-1].mean_states(tuple(self.table["chain"]))
 
-    def logits(self, column: str, partitions: tuple[int, ...]) -> NDArray[np.float64]:
-        """Shape (chains, heads, classes), each from the heads of the other `partitions`; or NaN."""
-        each = [x.other_out_of_fold(partitions, tuple(self.table[column])) for x in self._stack]
-        logits = np.full((len(self.table), len(each), each[0].shape[-1]), np.nan)
-        for number, partition in enumerate(partitions):
-            rows = self.partition == partition
-            logits[rows] = np.stack([found[number, rows] for found in each], axis=1)
-        return logits
+class Trainer:
+    """`table` is that of `chain_data.load`."""
 
-    def fit(self, partitions: tuple[int, ...], whole: Calibration) -> ChainFusion:
-        """From these partitions and the straddling clusters. `whole` is the model's calibration."""
-        family, structure = np.zeros((2, *self.truth.shape))
-        for partition in partitions:
-            rows = self.partition == partition
-            of_states, of_shapes = self._ridges(data.without(partition, partitions))
-            family[rows] = of_states.scores(self.mean_states[rows])
-            structure[rows] = of_shapes.scores(self.environments[rows])
-        rows = np.isin(self.partition, partitions)
-        logits = self.logits("chain", partitions)[rows][..., LOCATIONS]
-        family, structure, truth = family[rows], structure[rows], self.truth[rows]
-        alone = whole.probabilities(self.logits("full_sequence", partitions)[rows])[:, LOCATIONS]
-        losses = [_log_loss(shifted(alone, x * SCALE * structure), truth) for x in WHOLE_WEIGHTS]
+    def __init__(self, table: pd.DataFrame, model: Model, work: Path) -> None:
+        solved = table[chain_data.is_solved(table)]
+        # A protein that was solved fifty times counts once.
+        seen = solved[~solved["unseen"]].drop_duplicates(["cluster", "locations"])
+        known = Chains(seen, "chain", model, work)
+        self._family = Ridge.fit(known.mean_states, known.truth, 1)
+        self._structure = Ridge.fit(known.environments, known.truth, 1, GAMMA)
+        self._common = known.truth.sum(0) >= FEWEST_CHAINS
+        self._prior = logit(known.truth[:, self._common].mean(0))
+        self.chains, self.wholes = (
+            Chains(solved[solved["unseen"]], x, model, work) for x in ("chain", "full_sequence")
+        )
+
+    def fit(self, rows: NDArray[np.bool_] | slice = slice(None)) -> ChainFusion:
+        """With the weights that these of the unseen chains give."""
+        chains, truth = self.chains, self.chains.truth[rows]
+        family = self._family.scores(chains.mean_states[rows])
+        structure = self._structure.scores(chains.environments[rows])
+        each = terms(chains.alone[rows], family, structure)
+        wholes = (shifted(self.wholes.alone[rows], x * SCALE * structure) for x in WHOLE_WEIGHTS)
+        likelihoods = [np.log(np.where(truth, x, 1 - x)).sum() for x in wholes]
         return ChainFusion(
-            *self._ridges(partitions),
-            _calibrate(join(logits, family, structure), truth, whole),
-            _calibrate(join(logits, family), truth, whole),
-            float(WHOLE_WEIGHTS[np.argmin(losses)]),
+            self._family,
+            self._structure,
+            self._weights(each, truth),
+            self._weights(each[:, :-1], truth),
+            float(WHOLE_WEIGHTS[np.argmax(likelihoods)]),
         )
 
-    def _ridges(self, partitions: tuple[int, ...]) -> tuple[Ridge, Ridge]:
-        rows = np.isin(self.partition, (*partitions, STRADDLING))
-        clusters = self.table["cluster"][rows]
-        # So that a protein solved fifty times does not count fifty times.
-        penalty = np.sqrt(clusters.map(clusters.value_counts()).to_numpy())
-        return (
-            Ridge.fit(self.mean_states[rows], self.truth[rows], penalty),
-            Ridge.fit(self.environments[rows], self.truth[rows], penalty, GAMMA),
-        )
+    def _weights(self, each: NDArray[np.float64], truth: NDArray[np.bool_]) -> NDArray[np.float64]:
+        """The compartments share their weights, since there are few chains to learn them from.
 
-
-def _calibrate(
-    logits: NDArray[np.float64], truth: NDArray[np.bool_], whole: Calibration
-) -> Calibration:
-    """A compartment with too few chains to learn from is scored as for a whole protein."""
-    weights = np.zeros(logits.shape[1:])
-    weights[: len(whole.weights)] = whole.weights[:, LOCATIONS]
-    intercepts = whole.intercepts[LOCATIONS].copy()
-    common = truth.sum(0) >= FEWEST_CHAINS
-    found = Calibration.fit(logits[..., common], truth[:, common].astype(float))
-    weights[:, common], intercepts[common] = found.weights, found.intercepts
-    return Calibration(weights, intercepts, whole.thresholds[LOCATIONS])
-
-
-def _log_loss(probabilities: NDArray[np.float64], truth: NDArray[np.bool_]) -> float:
-    return float(-np.log(np.where(truth, probabilities, 1 - probabilities)).mean())
+        One that the ridge models have hardly met keeps the heads' score.
+        """
+        common = self._common
+        columns = each[..., common].transpose(0, 2, 1).copy()
+        columns[..., 0] = self._prior
+        found = LogisticRegression(solver="newton-cholesky")
+        found.fit(columns.reshape(-1, each.shape[1]), truth[:, common].ravel())
+        weights = np.zeros(each.shape[1:])
+        weights[1] = 1
+        weights[:, common] = found.coef_.T
+        weights[0, common] = found.coef_[0, 0] * self._prior + found.intercept_
+        return weights

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -18,7 +18,7 @@ from cellocate.encoder.gpu import TorchEncoder
 from cellocate.encoder.runtime import Encoder
 from cellocate.encoder.summary import summarize
 from cellocate.encoder.view import View, terminal_distances
-from cellocate.learning.examples import UNLABELLED, Examples
+from cellocate.learning.examples import Examples
 from cellocate.parallel import available_cpus, map_ordered
 from training.data import Dataset
 
@@ -33,22 +33,6 @@ def encode(dataset: Dataset, view: View, work: Path, device: str) -> Examples:
     sequences = dataset.sequences + pieces.sequences
     labels = dataset.residue_labels + pieces.residue_labels
     targets = np.concatenate((dataset.targets, pieces.targets))
-    return _examples(sequences, labels, targets, view, work, device)
-
-
-def encode_unlabelled(sequences: Sequence[str], view: View, work: Path, device: str) -> Examples:
-    labels = [np.full(len(sequence), UNLABELLED, np.int8) for sequence in sequences]
-    return _examples(sequences, labels, np.empty((len(sequences), 0)), view, work, device)
-
-
-def _examples(
-    sequences: Sequence[str],
-    labels: list[np.ndarray],
-    targets: np.ndarray,
-    view: View,
-    work: Path,
-    device: str,
-) -> Examples:
     excerpts, positions = zip(*map(view.excerpt, sequences), strict=True)
     starts = np.cumsum([0, *map(len, excerpts)])
     if device == "cpu":

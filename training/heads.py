@@ -8,9 +8,8 @@ four, which takes the ten heads that each leave two out.
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -43,12 +42,13 @@ class Heads:
         self.design = design
         self._dataset, self._work, self._device = dataset, work, device
         self._folder = work / f"heads-{encoding.fingerprint(design, dataset.digest)}"
-        encode = partial(encoding.encode_unlabelled, view=design.view, work=work, device=device)
-        self._encoded = lru_cache(maxsize=1)(encode)
 
     def graph(self, partitions: tuple[int, ...]) -> bytes:
         """The head trained on `partitions`, as ONNX."""
-        return to_onnx(self._head(partitions))
+        widths = self.design.view.width, SUMMARY_WIDTH, len(CLASSES), len(SIGNALS)
+        head = AttentionHead(self.design.recipe.shape, *widths)
+        head.load_state_dict(load_file(self._fitted(partitions, ".safetensors")))
+        return to_onnx(head)
 
     def logits(self, partitions: tuple[int, ...]) -> NDArray[np.float16]:
         """That head's logits, shape (2, proteins, classes), for whole proteins and their pieces.
@@ -65,46 +65,12 @@ class Heads:
             logits[:, rows] = self.logits(without(partition, partitions))[:, rows]
         return logits
 
-    def other_out_of_fold(
-        self, partitions: tuple[int, ...], sequences: tuple[str, ...]
-    ) -> NDArray[np.float16]:
-        """Logits of another set, shape (partitions, sequences, classes), without each in turn."""
-        return np.stack([self._other_logits(without(x, partitions), sequences) for x in partitions])
-
-    def mean_states(self, sequences: tuple[str, ...]) -> NDArray[np.float16]:
-        """Shape (sequences, width): the encoder's states, averaged over what it reads."""
-        name = f"means-{encoding.fingerprint(self.design.view, sequences)}.npy"
-        if not (file := self._work / name).exists():
-            examples = self._encoded(sequences)
-            each = examples.states.split(examples.counts.tolist())
-            means = torch.stack([states.float().mean(0) for states in each])
-            with encoding.replacing(file) as draft:
-                np.save(draft, means.half().cpu().numpy())
-        return np.load(file)
-
-    def _other_logits(
-        self, partitions: tuple[int, ...], sequences: tuple[str, ...]
-    ) -> NDArray[np.float16]:
-        name = f"{_name(partitions)}-for-{encoding.fingerprint(sequences)}.npy"
-        if not (file := self._folder / name).exists():
-            head, examples = self._head(partitions).to(self._device), self._encoded(sequences)
-            rows = torch.arange(len(sequences), device=self._device)
-            with encoding.replacing(file) as draft:
-                np.save(draft, fitting.logits(head, examples, rows).half().cpu().numpy())
-        return np.load(file)
-
-    def _head(self, partitions: tuple[int, ...]) -> AttentionHead:
-        widths = self.design.view.width, SUMMARY_WIDTH, len(CLASSES), len(SIGNALS)
-        head = AttentionHead(self.design.recipe.shape, *widths)
-        head.load_state_dict(load_file(self._fitted(partitions, ".safetensors")))
-        return head.eval()
-
     @cached_property
     def _examples(self) -> encoding.Examples:
         return encoding.encode(self._dataset, self.design.view, self._work, self._device)
 
     def _fitted(self, partitions: tuple[int, ...], suffix: str) -> Path:
-        file = self._folder / f"{_name(partitions)}{suffix}"
+        file = self._folder / f"on-{''.join(map(str, partitions))}{suffix}"
         if file.exists():
             return file
         examples, size = self._examples, len(self._dataset.table)
@@ -122,12 +88,3 @@ class Heads:
         with encoding.replacing(file.with_suffix(".npz")) as draft:
             np.savez_compressed(draft, logits=logits.reshape(2, size, -1))
         return file
-
-
-def stacked_out_of_fold(stack: Sequence[Heads], partitions: tuple[int, ...]) -> NDArray[np.float32]:
-    """Shape (proteins, heads, classes): each design's `out_of_fold` logits of whole proteins."""
-    return np.stack([heads.out_of_fold(partitions)[0] for heads in stack], axis=1)
-
-
-def _name(partitions: tuple[int, ...]) -> str:
-    return f"on-{''.join(map(str, partitions))}"

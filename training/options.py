@@ -16,7 +16,6 @@ def parser(description: str | None) -> ArgumentParser:
 def with_chains(parser: ArgumentParser) -> ArgumentParser:
     parser.add_argument("index", type=Path, help="the table of chains and their locations")
     parser.add_argument("chains", type=Path, help="a folder with a PDB file for each of its rows")
-    parser.add_argument("--device", default="cpu", help="cpu or cuda")
     return parser
 
 

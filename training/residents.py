@@ -1,79 +1,82 @@
-"""Fit the ER-resident model on the heads' out-of-fold logits."""
+"""Fit the ER-resident model on the frozen encoder's states."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 from cellocate.learning import residents
 from cellocate.learning.calibration import best_threshold, shifted
-from training import data
-from training.designs import MODELS
-from training.heads import Heads, stacked_out_of_fold
+from cellocate.learning.model_file import Model
+from training import data, readings
 
+STATES_C = 0.003
+"""The inverse of the penalty on the standardized states. That of the motifs is 1."""
 INNER_SPECIFICITY = 0.98  # a point above the 97 % that is wanted of new proteins
 
 
-def load(folder: Path, dataset: data.Dataset) -> pd.DataFrame:
-    """A row for each of the data set's: `known`, `resident` and `small_set`."""
+def load(folder: Path) -> pd.DataFrame:
+    """By accession: group, partition, kdel_like, small_set, resident and sequence."""
     table = pd.read_csv(folder / data.RESIDENTS_FILE, sep="\t", index_col="id")
-    table = table.loc[dataset.table["ACC"]]
-    return pd.DataFrame(
-        {
-            "known": table["group"] != "unknown",
-            "resident": table["group"] == "resident",
-            "small_set": table["small_set"] == 1,
-        }
-    )
+    table = table[table["group"] != "unknown"].astype({"kdel_like": bool, "small_set": bool})
+    sequences = pd.read_csv(folder / data.PROTEINS_FILE, index_col="ACC")["Sequence"]
+    return table.assign(resident=table["group"] == "resident", sequence=sequences)
 
 
-def fit(
-    stack: Sequence[Heads], dataset: data.Dataset, labels: pd.DataFrame, partitions: tuple[int, ...]
-) -> tuple[residents.Residents, pd.DataFrame]:
-    """The model of these partitions, and their `labels` with each one's out-of-fold `score`."""
-    rows = np.intersect1d(dataset.rows(partitions), np.flatnonzero(labels["known"]))
-    table, truth = dataset.table.iloc[rows], labels["resident"].to_numpy()[rows]
-    logits = stacked_out_of_fold(stack, partitions)[rows]
-    features = residents.features(logits, table["Sequence"].tolist())
-    regression = LogisticRegression(C=0.3, solver="newton-cholesky")
-    scores = cross_val_predict(
-        regression,
-        features,
-        truth,
-        groups=table["Partition"],
-        cv=LeaveOneGroupOut(),
-        method="predict_proba",
-    )[:, 1]
-    regression.fit(features, truth)
-    weights, intercept = regression.coef_[0], float(regression.intercept_[0])
-    model = residents.Residents(weights, intercept, best_threshold(scores, truth))
-    return model, labels.iloc[rows].assign(score=scores)
+class Trainer:
+    """`table` is that of `load`. Of `model`, only the encoder is used, which has met no label."""
 
+    def __init__(self, table: pd.DataFrame, model: Model, work: Path) -> None:
+        self._table = table
+        self._candidates = table[table["sequence"].map(residents.is_candidate)]
+        sequences = self._candidates["sequence"].tolist()
+        self._features = residents.features(readings.read(model, sequences, work).pools, sequences)
+        self._regression = cache(self._regress)
 
-def held_out(folder: Path, work: Path, name: str = "fast") -> pd.DataFrame:
-    """By accession: the `score` from a model that never saw its partition, and three calls.
+    def fit(self, partitions: tuple[int, ...] = data.PARTITIONS) -> residents.Residents:
+        """The model of these partitions, with the threshold of the best MCC in their folds."""
+        inner = self._out_of_fold(partitions)
+        threshold = best_threshold(inner["score"].to_numpy(), inner["resident"].to_numpy())
+        return replace(self._regression(partitions), threshold=threshold)
 
-    Their thresholds, all from the other partitions, are the `shipped` one, that of the best MCC on
-    the small set, and that of INNER_SPECIFICITY on the small set.
-    """
-    dataset = data.load(folder)
-    labels = load(folder, dataset)
-    stack = [Heads(design, dataset, work, "cpu") for design in MODELS[name]]
-    logits, parts = stacked_out_of_fold(stack, data.PARTITIONS), []
-    for partition in data.PARTITIONS:
-        model, inner = fit(stack, dataset, labels, data.without(partition))
-        rows = dataset.rows((partition,))
-        sequences = dataset.table["Sequence"][rows].tolist()
-        scores = model.probabilities(residents.features(logits[rows], sequences))
-        calls = {"shipped": scores >= model.threshold, **_small_set_calls(scores, inner)}
-        parts.append(pd.DataFrame({"score": scores, **calls}, labels.index[rows]))
-    return pd.concat(parts)
+    def held_out(self) -> pd.DataFrame:
+        """By accession: the `score` from a model that never saw its partition, and three calls.
+
+        Their thresholds, all from the other partitions, are the `shipped` one, that of the best MCC
+        on the small set, and that of INNER_SPECIFICITY on the small set.
+        """
+        outer, parts = self._out_of_fold(data.PARTITIONS), []
+        for partition, rows in outer.groupby("partition"):
+            others, scores = data.without(partition), rows["score"].to_numpy()
+            calls = _small_set_calls(scores, self._out_of_fold(others))
+            shipped = scores >= self.fit(others).threshold
+            parts.append(rows[["score"]].assign(shipped=shipped, **calls))
+        return pd.concat(parts)
+
+    def _out_of_fold(self, partitions: tuple[int, ...]) -> pd.DataFrame:
+        table = self._table[self._table["partition"].isin(partitions)].assign(score=0.0)
+        for partition in partitions:
+            rows = (self._candidates["partition"] == partition).to_numpy()
+            model = self._regression(data.without(partition, partitions))
+            table.loc[self._candidates.index[rows], "score"] = model.probabilities(
+                self._features[rows]
+            )
+        return table
+
+    def _regress(self, partitions: tuple[int, ...]) -> residents.Residents:
+        rows = self._candidates["partition"].isin(partitions).to_numpy()
+        features, truth = self._features[rows], self._candidates["resident"][rows]
+        centre, scale = features.mean(0), STATES_C**0.5 / (features.std(0) + 1e-3)
+        scale[: len(residents.MOTIFS)] = 1
+        found = LogisticRegression(tol=1e-5, max_iter=1000).fit((features - centre) * scale, truth)
+        weights = found.coef_[0].astype(float) * scale
+        return residents.Residents(weights, float(found.intercept_[0] - centre @ weights), 0.5)
 
 
 def _small_set_calls(

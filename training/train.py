@@ -8,13 +8,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from cellocate.compartments import CLASSES
 from cellocate.learning import model_file
 from cellocate.learning.calibration import Calibration
 from cellocate.prediction.models import SHIPPED_FOLDER, SUFFIX
 from training import data, options
 from training.designs import MODELS
-from training.heads import Design, Heads, stacked_out_of_fold
+from training.heads import Design, Heads
 
 
 def train(
@@ -35,7 +37,7 @@ def assemble(
 ) -> model_file.Model:
     """A model whose heads, calibration and thresholds have met no other partition."""
     rows = dataset.rows(partitions)
-    logits = stacked_out_of_fold(stack, partitions)[rows]
+    logits = np.stack([heads.out_of_fold(partitions)[0, rows] for heads in stack], axis=1)
     return model_file.Model(
         CLASSES,
         tuple(model_file.Head(heads.design.view, heads.graph(partitions)) for heads in stack),

@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose
 
 import cellocate
 from cellocate.compartments import CLASSES, COMPARTMENTS
+from cellocate.errors import ModelError
 from cellocate.learning import model_file
-from cellocate.learning.calibration import Calibration
 from cellocate.learning.chain_fusion import ChainFusion
 from cellocate.learning.residents import Residents
 from cellocate.learning.ridge import Ridge
@@ -30,9 +30,8 @@ def model(tiny_model):
     loaded.calibration.intercepts[CLASSES.index("endoplasmic_reticulum")] = -20
     family = Ridge.fit(generator.normal(size=(9, 128)), generator.random((9, count)), 1)
     structure = Ridge.fit(generator.normal(size=(9, 241)), generator.random((9, count)), 1, 0.5)
-    calibrations = (Calibration(np.ones((n, count)), *np.zeros((2, count))) for n in (4, 3))
-    residents = Residents(np.array([0, 0, 0, 0, 6.0, 0, 0, 0]), -3, 0.5)
-    chains = ChainFusion(family, structure, *calibrations, whole_weight=0.2)
+    residents = Residents(np.r_[6.0, np.zeros(3 + 2 * 128)], -3, 0.5)
+    chains = ChainFusion(family, structure, np.ones((4, count)), np.ones((3, count)), 0.2)
     model_file.save(replace(loaded, residents=residents, chains=chains), tiny_model)
     return tiny_model
 
@@ -106,3 +105,20 @@ def test_tags_change_no_score_and_ranges_count_them(model):
 def test_the_parts_survive_saving(model, tmp_path):
     model_file.save(model_file.load(model), tmp_path / "again")
     assert (tmp_path / "again").read_bytes() == model.read_bytes()
+
+
+def test_only_a_protein_that_can_enter_the_er_is_scored(model):
+    starts = ("MKLSLVAAMLLLLSAARA", "MKKSDEEAGSKKRPSDEE")
+    entering, other = Predictor(model).predict_batch([Protein(x, x + "ST" * 40) for x in starts])
+    assert entering["er_resident_score"] == pytest.approx(1 / (1 + np.exp(3)))
+    assert (other["er_resident"], other["er_resident_score"]) == (False, 0)
+
+
+def test_a_part_of_the_wrong_shape_is_refused_on_loading(model):
+    loaded = model_file.load(model)
+    residents = replace(loaded.residents, weights=np.ones(5))
+    chains = replace(loaded.chains, with_structure=np.ones((2, 10)))
+    for damaged in (replace(loaded, residents=residents), replace(loaded, chains=chains)):
+        model_file.save(damaged, model)
+        with pytest.raises(ModelError, match="damaged"):
+            model_file.load(model)

@@ -15,7 +15,6 @@ from cellocate.learning import model_file
 from cellocate.learning.fitting import Recipe
 from tests.tiny import SHAPE, random_protein
 from training import data, encoding, options
-from training.complete import complete
 from training.designs import MODELS
 from training.heads import Design, Heads
 from training.train import assemble, train
@@ -45,36 +44,12 @@ def random_dataset(first_partition_seed=0):
     )
 
 
-def other_labels(dataset):
-    """Residents, and chains with made-up shapes, that change as the data set does."""
-    table, targets = dataset.table, dataset.targets
-    chains = (
-        targets[list(COMPARTMENTS)]
-        .astype(bool)
-        .assign(
-            kind="experimental",
-            partition=table["Partition"],
-            cluster=np.arange(SIZE),
-            chain=table["Sequence"].str[20:],
-            full_sequence=table["Sequence"],
-            environments=list(targets.to_numpy()),
-        )
-    )
-    return pd.DataFrame({"known": True, "resident": targets["membrane"] == 1}), chains
-
-
 def test_a_folds_model_owes_nothing_to_its_test_partition(design, tmp_path, monkeypatch):
     monkeypatch.setattr("training.heads.to_onnx", lambda head: save(head.state_dict()))  # quicker
     files = []
     for seed in (0, 1):
-        dataset = random_dataset(seed)
-        train({"m": (design,)}, dataset, tmp_path, "cpu", tmp_path / "shipped")
-        stack, models = [Heads(design, dataset, tmp_path, "cpu")], []
-        for fold in (0, 1):
-            file = options.fold_model(tmp_path, "m", fold)
-            complete(file, stack, dataset, *other_labels(dataset), data.without(fold))
-            models.append(file.read_bytes())
-        files.append(models)
+        train({"m": (design,)}, random_dataset(seed), tmp_path, "cpu", tmp_path / "shipped")
+        files.append([options.fold_model(tmp_path, "m", fold).read_bytes() for fold in (0, 1)])
     assert files[0][0] == files[1][0]
     assert files[0][1] != files[1][1]
 

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from cellocate.encoder.esm import Checkpoint
 from cellocate.encoder.windows import Windows
 
+POOLS = {"mean": slice(None), "start": slice(30), "end": slice(-6, None)}
+
 
 @dataclass(frozen=True)
 class View:
@@ -28,6 +30,11 @@ class View:
         positions = self.windows.positions(sequence)
         letters = np.frombuffer(sequence.encode("ascii"), dtype=np.uint8)
         return letters[positions].tobytes().decode(), positions
+
+
+def pool(states: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Shape (len(POOLS), width): the states, averaged over each."""
+    return np.stack([states[part].mean(0) for part in POOLS.values()])
 
 
 def terminal_distances(positions: NDArray[np.intp], length: int) -> NDArray[np.float32]:

@@ -1,6 +1,6 @@
 """Let a solved chain's structure, and its being a fragment, count in the compartments' scores.
 
-A head reads a missing signal peptide as a reason for the cytoplasm. So for a chain its logits are
+A head reads a missing signal peptide as a reason for the cytoplasm. So for a chain its log odds are
 weighed anew, beside two models that were trained on chains: one of the encoder's mean state, which
 knows the family, and one of the `environments` descriptor.
 """
@@ -13,41 +13,41 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cellocate.learning.calibration import Calibration, shifted
+from cellocate.learning.calibration import logistic, shifted
 from cellocate.learning.ridge import Ridge
 
-SCALE = 10  # brings a ridge score to the size of a logit, which the calibration's penalty expects
+SCALE = 10  # brings a ridge score to the size of a logit
 
 
 @dataclass(frozen=True)
 class ChainFusion:
-    """Every array has the compartments on its last axis, and any number of axes in front."""
+    """Probabilities have the shape (proteins, compartments)."""
 
     family: Ridge
-    """On the last head's mean state."""
+    """On the mean of the first head's states."""
     structure: Ridge
-    with_structure: Calibration
-    without_structure: Calibration
+    with_structure: NDArray[np.float64]
+    """Shape (4, compartments): the weights of `terms`."""
+    without_structure: NDArray[np.float64]
+    """The same without the last."""
     whole_weight: float
     """Of the structure's score, when the protein's whole sequence is known."""
 
     def chain(
-        self, logits: NDArray[Any], mean_states: NDArray[Any], environments: NDArray[Any] | None
+        self, alone: NDArray[Any], mean_states: NDArray[Any], environments: NDArray[Any] | None
     ) -> NDArray[np.float64]:
-        """Probabilities, from the heads' `logits`, shape (chains, heads, compartments)."""
-        family = self.family.scores(mean_states)
-        if environments is None:
-            return self.without_structure.probabilities(join(logits, family))
-        structure = self.structure.scores(environments)
-        return self.with_structure.probabilities(join(logits, family, structure))
+        """The probabilities of chains, given those that the heads `alone` make of them."""
+        scores, weights = [self.family.scores(mean_states)], self.without_structure
+        if environments is not None:
+            scores, weights = [*scores, self.structure.scores(environments)], self.with_structure
+        return logistic((terms(alone, *scores) * weights).sum(1))
 
-    def whole(self, probabilities: NDArray[Any], environments: NDArray[Any]) -> NDArray[np.float64]:
+    def whole(self, alone: NDArray[Any], environments: NDArray[Any]) -> NDArray[np.float64]:
         """The probabilities of whole proteins, moved by the structures of parts of them."""
-        return shifted(
-            probabilities, self.whole_weight * SCALE * self.structure.scores(environments)
-        )
+        return shifted(alone, self.whole_weight * SCALE * self.structure.scores(environments))
 
 
-def join(logits: NDArray[Any], *scores: NDArray[Any]) -> NDArray[np.float64]:
-    """Ridge scores as further heads."""
-    return np.concatenate((logits, SCALE * np.stack(scores, axis=1)), axis=1, dtype=np.float64)
+def terms(alone: NDArray[Any], *scores: NDArray[Any]) -> NDArray[np.float64]:
+    """Shape (chains, terms, compartments): 1, the heads' log odds, and the ridge scores."""
+    sure = np.clip(alone, 1e-9, 1 - 1e-9)
+    return np.stack((np.ones_like(sure), np.log(sure / (1 - sure)), *SCALE * np.array(scores)), 1)

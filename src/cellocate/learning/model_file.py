@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
 
+from cellocate.compartments import COMPARTMENTS
 from cellocate.encoder import esm
-from cellocate.encoder.view import View
+from cellocate.encoder.view import POOLS, View
 from cellocate.encoder.windows import Windows
 from cellocate.errors import ModelError
 from cellocate.io.files import PathLike
@@ -19,7 +20,7 @@ from cellocate.io.output import open_output
 from cellocate.learning import stored
 from cellocate.learning.calibration import Calibration
 from cellocate.learning.chain_fusion import ChainFusion
-from cellocate.learning.residents import Residents
+from cellocate.learning.residents import Residents, features
 from cellocate.learning.ridge import Ridge
 
 if TYPE_CHECKING:
@@ -143,27 +144,25 @@ def _model(description: Any, archive: ZipFile) -> Model:
     shapes = calibration.weights.shape, calibration.intercepts.shape, calibration.thresholds.shape
     if shapes != ((len(heads), count), (count,), (count,)):
         raise ValueError("its calibration does not fit its heads and classes")
+    model = Model(classes, heads, calibration, int(description["shortest"]))
     # Version 1 has neither.
-    residents, chains = (
-        stored.restore(description.get(name), archive.read) for name in ("residents", "chains")
-    )
-    shortest = int(description["shortest"])
-    return Model(
-        classes,
-        heads,
-        calibration,
-        shortest,
-        residents and Residents(**residents),
-        chains and _chain_fusion(**chains),
-    )
+    if found := stored.restore(description.get("residents"), archive.read):
+        model = replace(model, residents=Residents(**found))
+    if found := stored.restore(description.get("chains"), archive.read):
+        ridges = {name: Ridge(**found[name]) for name in ("family", "structure")}
+        model = replace(model, chains=ChainFusion(**found | ridges))
+    _try_parts(model)
+    return model
 
 
-def _chain_fusion(
-    family: Any, structure: Any, with_structure: Any, without_structure: Any, whole_weight: float
-) -> ChainFusion:
-    ridges = Ridge(**family), Ridge(**structure)
-    calibrations = Calibration(**with_structure), Calibration(**without_structure)
-    return ChainFusion(*ridges, *calibrations, whole_weight)
+def _try_parts(model: Model) -> None:
+    """Arrays of the wrong shape raise here, and not in the middle of a run."""
+    pools = np.zeros((len(POOLS), model.heads[0].view.width))
+    if model.residents:
+        model.residents.probabilities(features(pools[None], ["M"]))
+    if model.chains:
+        for shape in (None, model.chains.structure.centre[None]):
+            model.chains.chain(np.zeros((1, len(COMPARTMENTS))), pools[:1], shape)
 
 
 def _view(head: Any) -> View:

@@ -9,22 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellocate.encoder.engines import open_encoder
+from cellocate.encoder.view import pool
 from cellocate.io.files import PathLike
 from cellocate.learning.heads import Reading, RunnableHead
 from cellocate.learning.model_file import Model
 
 
 class Scores(NamedTuple):
-    logits: NDArray[np.float32]
-    """Shape (heads, classes)."""
     probabilities: NDArray[np.float64]
     """Shape (classes,)."""
     importance: NDArray[np.float64]
     """Shape (length,): each residue's share of the attention; NaN where no encoder read it."""
     residue_logits: NDArray[np.float64]
     """Shape (length, signals): where each signal would lie; NaN where no encoder read."""
-    states: NDArray[np.float32]
-    """Shape (residues read, width): what the last head was given."""
+    pools: NDArray[np.float32]
+    """Shape (pools, width), of the states that the first head was given."""
 
 
 class Scorer:
@@ -58,6 +57,5 @@ class Scorer:
         importance[readers == 0] = readers[readers == 0] = np.nan
         logits = np.stack([reading.logits for reading in readings])
         probabilities = self._calibration.probabilities(logits)
-        return Scores(
-            logits, probabilities, importance, located / readers[:, None], readings[-1].states
-        )
+        pools = pool(readings[0].states)
+        return Scores(probabilities, importance, located / readers[:, None], pools)

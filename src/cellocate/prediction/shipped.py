@@ -54,7 +54,7 @@ class Shipped:
         return not protein.problem
 
     def reads_structure(self, protein: Protein) -> bool:
-        """Predicted models get no weight: they made the mitochondrial calls worse."""
+        """A predicted model has its sorting signals, and its shape adds nothing to them."""
         solved = protein.backbone is not None and protein.backbone.origin != "predicted"
         return solved and self._model.chains is not None
 
@@ -116,24 +116,22 @@ class Shipped:
             notes.append(f"left out {tagged} residues of purification tags")
         probabilities = scores.probabilities.copy()
         evidence: Literal["sequence", "both"] = "sequence"
-        if self._model.chains and self.reads_structure(protein):
-            shape = _environments(protein, notes)
+        if (fusion := self._model.chains) and self.reads_structure(protein):
+            shape, alone = _environments(protein, notes), probabilities[None, LOCATIONS]
             if protein.is_chain:
-                logits, mean_state = scores.logits[None, :, LOCATIONS], scores.states.mean(0)[None]
-                probabilities[LOCATIONS] = self._model.chains.chain(logits, mean_state, shape)
+                probabilities[LOCATIONS] = fusion.chain(alone, scores.pools[:1], shape)
                 evidence = "sequence" if shape is None else "both"
-            elif shape is not None and self._model.chains.whole_weight:
-                probabilities[LOCATIONS] = self._model.chains.whole(probabilities[LOCATIONS], shape)
-                evidence = "both"
+            elif shape is not None and fusion.whole_weight:
+                probabilities[LOCATIONS], evidence = fusion.whole(alone, shape), "both"
 
         ranges = [
             (signal, *signals.locate(signal, logits), score)
             for signal, logits in zip(SIGNALS, scores.residue_logits.T, strict=True)
             if (score := float(probabilities[CLASSES.index(signal)])) >= self.thresholds[signal]
         ]
-        resident = None
-        if model := self._model.residents:
-            (features,) = residents.features(scores.logits[None], [sequence])
+        resident = None if self._model.residents is None else 0.0
+        if (model := self._model.residents) and residents.is_candidate(sequence):
+            (features,) = residents.features(scores.pools[None], [sequence])
             resident = float(model.probabilities(features))
             if resident >= model.threshold and model.motif_counted(features):
                 start = len(sequence) - residents.MOTIF_LENGTH + 1

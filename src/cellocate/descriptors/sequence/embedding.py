@@ -11,7 +11,7 @@ from cellocate.descriptors.base import Description, Descriptor, as_proteins
 from cellocate.descriptors.memo import recall
 from cellocate.encoder import esm
 from cellocate.encoder.engines import GPU_BATCH, shared_encoder
-from cellocate.encoder.view import View
+from cellocate.encoder.view import POOLS, View, pool
 from cellocate.encoder.windows import Windows
 from cellocate.errors import InputError
 from cellocate.io.files import PathLike
@@ -20,7 +20,6 @@ from cellocate.protein import Protein
 
 # The layers that locate best for their cost; the last two pairs are the shipped models'.
 LAYERS = {esm.ESM2_35M: (7, 12), esm.ESM2_150M: (6, 10), esm.ESM2_650M: (24, 33)}
-POOLS = {"mean": slice(None), "start": slice(30), "end": slice(-6, None)}
 
 
 class Embedding(Descriptor):
@@ -69,8 +68,8 @@ class Embedding(Descriptor):
     def columns(self) -> list[str]:
         view = self.view
         return [
-            f"embedding_{pool}_{layer}_{channel + 1}"
-            for pool in self._pools
+            f"embedding_{name}_{layer}_{channel + 1}"
+            for name in self._pools
             for layer in view.layers
             for channel in range(view.checkpoint.width)
         ]
@@ -106,11 +105,11 @@ class Embedding(Descriptor):
         def pooled() -> NDArray[np.float16]:
             each = shared_encoder(view, self.weights, self.device).embed_many(excerpts)
             # Half precision is finer than the int8 encoder, and halves the cache.
-            return np.array([[x[part].mean(0) for part in POOLS.values()] for x in each], np.half)
+            return np.array(list(map(pool, each)), np.half)
 
         key = "embedding", view.checkpoint.sha256, view.layers
         rows = [recall((*key, x), lambda i=i: pooled()[i]) for i, x in enumerate(excerpts)]  # type: ignore[misc]
-        chosen = [list(POOLS).index(pool) for pool in self._pools]
+        chosen = [list(POOLS).index(name) for name in self._pools]
         return np.array(rows, np.float64)[:, chosen].reshape(len(rows), -1)
 
     def __sklearn_tags__(self) -> Any:
