@@ -16,14 +16,15 @@ from sklearn.metrics import average_precision_score
 from benchmarks.tables import show, with_interval
 from cellocate.compartments import COMPARTMENTS, LOCATIONS
 from cellocate.evaluation.significance import Bootstrap
-from cellocate.learning.calibration import at_least_one
+from cellocate.learning.calibration import at_least_one, shifted
 from cellocate.learning.chain_fusion import ChainFusion
 from cellocate.prediction import models
 from cellocate.tags import untagged
 from training import chain_data, options
-from training.chains import Chains, Trainer
+from training.chains import FOLDS, Chains, Trainer
 
-FOLDS = 5
+SMALL_WEIGHT = 1.5  # log odds for a unit of the structure's score
+RESAMPLES = 300
 ALONE = "Sequence alone"
 PEPTIDE_START, WORD = 10, 8  # a chain lacks its peptide if no word from the start is in it
 HIS_TAGS = "MGSSHHHHHHSSGLVPRGSHM", "LEHHHHHH"  # of pET-28
@@ -44,38 +45,38 @@ def fused(fusion: ChainFusion, chains: Chains) -> np.ndarray:
     return fusion.chain(chains.alone, chains.mean_states, chains.environments)
 
 
-def whole(fusion: ChainFusion, chains: Chains) -> np.ndarray:
-    return fusion.whole(chains.alone, chains.environments)
-
-
-def folds(chains: Chains) -> np.ndarray:
-    return chains.table["cluster"].to_numpy() % FOLDS
+def nudged(fusion: ChainFusion, chains: Chains) -> np.ndarray:
+    return shifted(chains.alone, SMALL_WEIGHT * fusion.structure.scores(chains.environments))
 
 
 class Judge:
     """Scores each chain with the weights that were learned without its fold."""
 
     def __init__(self, trainer: Trainer, thresholds: np.ndarray) -> None:
-        self.fusions = [trainer.fit(folds(trainer.chains) != fold) for fold in range(FOLDS)]
+        self.fusions = [trainer.fit(trainer.unseen.folds != fold) for fold in range(FOLDS)]
         self._thresholds = thresholds
 
     def scores(self, chains: Chains, method: Method) -> tuple[np.ndarray, np.ndarray]:
         each = np.array([method(fusion, chains) for fusion in self.fusions])
-        probabilities = each[folds(chains), np.arange(len(chains.table))]
+        probabilities = each[chains.folds, np.arange(len(chains.table))]
         return probabilities, at_least_one(probabilities, self._thresholds)
 
     def compare(self, title: str, chains: Chains, methods: Mapping[str, Method]) -> None:
         truth, clusters = chains.truth, chains.table["cluster"].to_numpy()
         bootstrap, table = Bootstrap(truth, groups=clusters, multi_label=True), {}
-        _, baseline = self.scores(chains, alone)
+        before, baseline = self.scores(chains, alone)
+        base_precision = _average_precisions(truth, before, clusters)
         for name, method in {ALONE: alone, **methods}.items():
             probabilities, calls = self.scores(chains, method)
             found, gain = bootstrap.estimate(calls), bootstrap.gain(baseline, calls)["micro_f1"]
+            precision = _average_precisions(truth, probabilities, clusters)
+            more = precision - base_precision
+            limits = np.percentile(more[1:], [2.5, 97.5])
             table[name] = {
-                "Micro AP": average_precision_score(truth, probabilities, average="micro"),
-                "Exact match": found["accuracy"].value,
+                "Micro AP": precision[0],
+                "Gain in AP": "" if name == ALONE else with_interval(more[0], limits, "+.3f"),
                 "Micro-F1": found["micro_f1"].value,
-                "Its gain": "" if name == ALONE else with_interval(gain[0], gain[1:], "+.3f"),
+                "Gain in F1": "" if name == ALONE else with_interval(gain[0], gain[1:], "+.3f"),
             }
         show(f"{title} ({len(truth):,})", table)
 
@@ -84,6 +85,17 @@ class Judge:
         columns = {heading: list(COMPARTMENTS).index(x) for heading, x in TARGETED.items()}
         found = {heading: calls[chains.truth[:, x], x] for heading, x in columns.items()}
         return {f"{heading} ({len(x)})": x.mean() for heading, x in found.items()}
+
+
+def _average_precisions(truth: np.ndarray, scores: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+    """Of the chains, and then of seeded resamples of their clusters."""
+    names, cluster = np.unique(clusters, return_inverse=True)
+    even = np.full(len(names), 1 / len(names))
+    counts = [even, *np.random.default_rng(0).multinomial(len(names), even, RESAMPLES)]
+    weights = (np.repeat(x[cluster], truth.shape[1]) for x in counts)
+    return np.array(
+        [average_precision_score(truth.ravel(), scores.ravel(), sample_weight=x) for x in weights]
+    )
 
 
 def without_peptides(solved: pd.DataFrame) -> pd.DataFrame:
@@ -104,17 +116,18 @@ def main() -> None:
     trainer = Trainer(table, model, given.work)
     judge = Judge(trainer, model.calibration.thresholds[LOCATIONS])
 
-    steps = {"Adapted to chains": adapted, "And with the structure": fused}
-    judge.compare("Solved chains", trainer.chains, steps)
-    judge.compare("Whole sequences", trainer.wholes, {"With a solved chain": whole})
-    print("\nThe chain's weight in each fold:", *(fusion.whole_weight for fusion in judge.fusions))
+    steps = {"Adapted to chains": adapted, "And with the structure (shipped)": fused}
+    judge.compare("Solved chains", trainer.unseen, steps)
+    untaken = {"Fused as a chain": fused, "Nudged by the structure": nudged}
+    wholes = Chains(trainer.unseen.table, "full_sequence", model, given.work)
+    judge.compare("Whole sequences of those chains", wholes, untaken)
     predicted = table[table["unseen"] & ~chain_data.is_solved(table)]
     for mitochondrial, rows in predicted.groupby("mitochondrion"):
         title = f"AlphaFold models, {'' if mitochondrial else 'not '}mitochondrial"
         chains = Chains(rows, "chain", model, given.work)
-        judge.compare(title, chains, {"If they had that weight": whole})
+        judge.compare(title, chains, untaken)
 
-    bare = without_peptides(trainer.chains.table)
+    bare = without_peptides(trainer.unseen.table)
     cases = {
         ALONE: ("chain", alone),
         f"{ALONE}, His-tagged": ("tagged", alone),

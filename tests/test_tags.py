@@ -3,14 +3,14 @@ import pytest
 from cellocate.tags import untagged
 from tests.tiny import random_protein
 
-STARTS = ["", "MHHHHHH", "MGSSHHHHHHSSGLVPRGSH", "MHHHHHHSSGVDLGTENLYFQS", "MDYKDDDDK"]
+STARTS = ["", "MHHHHHH", "MGSSHHHHHHSSGLVPRGSHM", "MHHHHHHSSGVDLGTENLYFQS", "MDYKDDDDK"]
 ENDS = ["", "HHHHHH", "LEHHHHHH", "ENLYFQSHHHHHHHHHH", "GSWSHPQFEK"]
 
 
 @pytest.mark.parametrize("start", STARTS)
 @pytest.mark.parametrize("end", ENDS)
 def test_common_constructs(start, end):
-    protein = f"{random_protein(80)}W"
+    protein = f"K{random_protein(80)}W"
     construct = start + protein + end
     assert construct[untagged(construct)] == protein
 

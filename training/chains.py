@@ -15,15 +15,17 @@ from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
 from cellocate.compartments import COMPARTMENTS, LOCATIONS
-from cellocate.learning.calibration import shifted
-from cellocate.learning.chain_fusion import SCALE, ChainFusion, terms
+from cellocate.learning.calibration import Calibration
+from cellocate.learning.chain_fusion import ChainFusion, terms
 from cellocate.learning.model_file import Model
 from cellocate.learning.ridge import Ridge
 from training import chain_data, readings
 
 GAMMA = 0.5
 FEWEST_CHAINS = 30
-WHOLE_WEIGHTS = np.arange(11) / 20
+FOLDS = 5
+
+Rows = NDArray[np.bool_] | slice
 
 
 class Chains:
@@ -35,6 +37,7 @@ class Chains:
         self.alone, self.mean_states = found.probabilities[:, LOCATIONS], found.pools[:, 0]
         self.truth = table[list(COMPARTMENTS)].to_numpy()
         self.environments = np.stack(table["environments"])
+        self.folds = table["cluster"].to_numpy() % FOLDS
 
 
 class Trainer:
@@ -42,45 +45,52 @@ class Trainer:
 
     def __init__(self, table: pd.DataFrame, model: Model, work: Path) -> None:
         solved = table[chain_data.is_solved(table)]
+        self.unseen = Chains(solved[solved["unseen"]], "chain", model, work)
         # A protein that was solved fifty times counts once.
         seen = solved[~solved["unseen"]].drop_duplicates(["cluster", "locations"])
         known = Chains(seen, "chain", model, work)
-        self._family = Ridge.fit(known.mean_states, known.truth, 1)
-        self._structure = Ridge.fit(known.environments, known.truth, 1, GAMMA)
+        self._ridges = _ridges(known, slice(None))
         self._common = known.truth.sum(0) >= FEWEST_CHAINS
-        self._prior = logit(known.truth[:, self._common].mean(0))
-        self.chains, self.wholes = (
-            Chains(solved[solved["unseen"]], x, model, work) for x in ("chain", "full_sequence")
-        )
+        truth = known.truth[:, self._common].astype(float)
+        self._prior = logit(truth.mean(0))
+        scores = np.zeros((len(truth), 2, len(COMPARTMENTS)))
+        for rows in (known.folds == fold for fold in range(FOLDS)):
+            scores[rows] = _terms(_ridges(known, ~rows), known, rows)[:, 2:]
+        self._scales = [Calibration.fit(scores[:, :n, self._common], truth) for n in (2, 1)]
 
-    def fit(self, rows: NDArray[np.bool_] | slice = slice(None)) -> ChainFusion:
+    def fit(self, rows: Rows = slice(None)) -> ChainFusion:
         """With the weights that these of the unseen chains give."""
-        chains, truth = self.chains, self.chains.truth[rows]
-        family = self._family.scores(chains.mean_states[rows])
-        structure = self._structure.scores(chains.environments[rows])
-        each = terms(chains.alone[rows], family, structure)
-        wholes = (shifted(self.wholes.alone[rows], x * SCALE * structure) for x in WHOLE_WEIGHTS)
-        likelihoods = [np.log(np.where(truth, x, 1 - x)).sum() for x in wholes]
-        return ChainFusion(
-            self._family,
-            self._structure,
-            self._weights(each, truth),
-            self._weights(each[:, :-1], truth),
-            float(WHOLE_WEIGHTS[np.argmax(likelihoods)]),
-        )
+        each, truth = _terms(self._ridges, self.unseen, rows), self.unseen.truth[rows]
+        return ChainFusion(*self._ridges, *(self._weights(each, truth, x) for x in self._scales))
 
-    def _weights(self, each: NDArray[np.float64], truth: NDArray[np.bool_]) -> NDArray[np.float64]:
-        """The compartments share their weights, since there are few chains to learn them from.
+    def _weights(
+        self, each: NDArray[np.float64], truth: NDArray[np.bool_], scale: Calibration
+    ) -> NDArray[np.float64]:
+        """Join the prior, the heads and the ridge models, which `scale` turns into log odds.
 
+        The compartments share these three weights, since there are few chains to learn them from.
         One that the ridge models have hardly met keeps the heads' score.
         """
-        common = self._common
-        columns = each[..., common].transpose(0, 2, 1).copy()
-        columns[..., 0] = self._prior
+        sources = np.zeros((3, 2 + len(scale.weights), len(self._prior)))
+        sources[0, 0], sources[1, 1] = self._prior, 1
+        sources[2, 0], sources[2, 2:] = scale.intercepts, scale.weights
+        columns = np.einsum("ptc,stc->pcs", each[:, : sources.shape[1], self._common], sources)
         found = LogisticRegression(solver="newton-cholesky")
-        found.fit(columns.reshape(-1, each.shape[1]), truth[:, common].ravel())
-        weights = np.zeros(each.shape[1:])
+        found.fit(columns.reshape(-1, 3), truth[:, self._common].ravel())
+        weights = np.zeros((sources.shape[1], len(COMPARTMENTS)))
         weights[1] = 1
-        weights[:, common] = found.coef_.T
-        weights[0, common] = found.coef_[0, 0] * self._prior + found.intercept_
+        weights[:, self._common] = np.tensordot(found.coef_[0], sources, 1)
+        weights[0, self._common] += found.intercept_
         return weights
+
+
+def _ridges(chains: Chains, rows: Rows) -> tuple[Ridge, Ridge]:
+    truth = chains.truth[rows]
+    family = Ridge.fit(chains.mean_states[rows], truth, 1)
+    return family, Ridge.fit(chains.environments[rows], truth, 1, GAMMA)
+
+
+def _terms(ridges: tuple[Ridge, Ridge], chains: Chains, rows: Rows) -> NDArray[np.float64]:
+    family, structure = ridges
+    scores = family.scores(chains.mean_states[rows]), structure.scores(chains.environments[rows])
+    return terms(chains.alone[rows], *scores)

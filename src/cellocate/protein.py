@@ -33,7 +33,7 @@ class Protein:
     profile: NDArray[np.int8] | None = field(default=None, compare=False)
     """Shape (len(sequence), 20): PSI-BLAST's log-odds scores, in the order of AMINO_ACIDS."""
     is_chain: bool = False
-    """Whether the sequence came from a structure file, and so may be a tagged fragment."""
+    """Whether the sequence is that of a structure, and so may be a tagged fragment."""
 
     def with_note(self, note: str) -> Protein:
         """The protein with this among its notes."""

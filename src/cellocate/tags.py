@@ -5,7 +5,7 @@ import re
 _PROTEASE_SITES = "LVPRGS|ENLYFQ[GS]?|LEVLFQGP?|DDDDK|IEGR"  # thrombin, TEV, 3C, enterokinase, Xa
 _AFFINITY_TAGS = "H{5,}|WSHPQFEK|DYKDDDDK"  # His, Strep, FLAG
 _N_TERMINAL = re.compile(
-    f"(?:.{{0,20}}?(?:{_AFFINITY_TAGS}))+(?:.{{0,25}}?(?:{_PROTEASE_SITES})H?)?"
+    f"(?:.{{0,20}}?(?:{_AFFINITY_TAGS}))+(?:.{{0,25}}?(?:{_PROTEASE_SITES})H?)?M?"
 )
 _C_TERMINAL = re.compile(
     f"(?:(?:{_PROTEASE_SITES}).{{0,15}}|(?:KL)?(?:AAA)?LE|[GS]{{0,6}})(?:{_AFFINITY_TAGS}).{{0,20}}$"
@@ -17,9 +17,11 @@ _SHORTEST = 10
 def untagged(sequence: str) -> slice:
     """The stretch without terminal tags, and without the linkers up to their protease sites.
 
-    >>> construct = "MGSSHHHHHHSSGLVPRGSH" + "MKTAYIAKQRQISFVKSHFSRQ" + "LEHHHHHH"
+    An M after a tag goes too: it is the vector's, and would pass a fragment off as a protein.
+
+    >>> construct = "MGSSHHHHHHSSGLVPRGSHM" + "KTAYIAKQRQISFVKSHFSRQ" + "LEHHHHHH"
     >>> construct[untagged(construct)]
-    'MKTAYIAKQRQISFVKSHFSRQ'
+    'KTAYIAKQRQISFVKSHFSRQ'
     """
     half = len(sequence) // 2
     first = _N_TERMINAL.match(sequence, 0, min(half + 10, _REACH))

@@ -31,7 +31,7 @@ def model(tiny_model):
     family = Ridge.fit(generator.normal(size=(9, 128)), generator.random((9, count)), 1)
     structure = Ridge.fit(generator.normal(size=(9, 241)), generator.random((9, count)), 1, 0.5)
     residents = Residents(np.r_[6.0, np.zeros(3 + 2 * 128)], -3, 0.5)
-    chains = ChainFusion(family, structure, np.ones((4, count)), np.ones((3, count)), 0.2)
+    chains = ChainFusion(family, structure, np.ones((4, count)), np.ones((3, count)))
     model_file.save(replace(loaded, residents=residents, chains=chains), tiny_model)
     return tiny_model
 
@@ -65,9 +65,8 @@ def test_a_model_without_the_parts_leaves_the_flag_empty_and_ignores_structures(
     assert (chain["er_resident"], chain["evidence"]) == (None, "sequence")
 
 
-@pytest.mark.parametrize("is_chain", [True, False])
-def test_evidence_says_whether_the_structure_had_weight(model, is_chain):
-    def row(backbone):
+def test_evidence_says_whether_the_structure_had_weight(model):
+    def row(backbone, is_chain=True):
         protein = replace(CHAIN, backbone=backbone, is_chain=is_chain)
         return predictor.key(protein), predictor.predict_batch([protein])[0]
 
@@ -76,7 +75,7 @@ def test_evidence_says_whether_the_structure_had_weight(model, is_chain):
     assert first["evidence"] == second["evidence"] == "both"
     assert scores(first) != scores(second)
     assert key != other_key
-    assert row(replace(SHAPES[0], origin="predicted")) == row(None)
+    assert row(replace(SHAPES[0], origin="predicted")) == row(None) == row(SHAPES[0], False)
     _, stub = row(trace(SHAPES[0].ca[:5]))
     assert stub["evidence"] == "sequence"
     assert "the structure is not used: too short" in stub["note"]
@@ -92,8 +91,19 @@ def test_a_structure_file_is_read_as_a_chain(model, tmp_path):
     assert not np.allclose(found, as_whole)
 
 
+def test_a_fasta_record_is_fused_if_it_is_the_chain_and_not_if_it_is_more(model, tmp_path):
+    (folder := tmp_path / "structures").mkdir()
+    (folder / "chain.pdb").write_text(as_pdb(SHAPES[0]))
+    records = {"chain": CHAIN.sequence, "whole": random_protein(30, seed=5) + CHAIN.sequence}
+    chain, whole = cellocate.predict(records, model=model, structures=folder).to_dict("records")
+    assert (chain["evidence"], whole["evidence"]) == ("both", "sequence")
+    assert "covers 60 of 90" in whole["note"]
+    assert scores(chain) == scores(cellocate.predict(folder, model=model).iloc[0])
+    assert scores(whole) == scores(cellocate.predict(records, model=model).iloc[1])
+
+
 def test_tags_change_no_score_and_ranges_count_them(model):
-    bare = replace(CHAIN, sequence=f"{CHAIN.sequence}KDEL")
+    bare = replace(CHAIN, sequence=f"K{CHAIN.sequence}KDEL")
     tagged = replace(bare, sequence=f"MHHHHHHENLYFQG{bare.sequence}LEHHHHHH")
     before, after = Predictor(model).predict_batch([bare, tagged])
     assert scores(after) == scores(before)

@@ -62,7 +62,7 @@ def test_a_folds_labels_change_none_of_its_fused_scores(solved, tiny_model, tmp_
     def scores(table):
         trainer = chains.Trainer(table, model, tmp_path)
         judge = fusion.Judge(trainer, model.calibration.thresholds[LOCATIONS])
-        return judge.fusions[0], judge.scores(trainer.chains, fusion.fused)[0]
+        return judge.fusions[0], judge.scores(trainer.unseen, fusion.fused)[0]
 
     model, tested = model_file.load(tiny_model), solved["unseen"] & (solved["cluster"] % 5 == 0)
     fitted, before = scores(solved)

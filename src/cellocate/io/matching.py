@@ -125,7 +125,8 @@ class _Structures:
         if matches:
             best = max(matches, key=lambda m: (m.found.identical, m.named, -m.found.other, -m.part))
             source = self._read(best.part)[best.chain]
-            protein = replace(protein, backbone=source.backbone)
+            is_chain = len(protein.sequence) <= len(source.sequence)  # the record adds nothing
+            protein = replace(protein, backbone=source.backbone, is_chain=is_chain)
             notes += [
                 f"structure {source.id} covers {best.found.covered} of {len(protein.sequence)} "
                 f"residues at {best.found.identical * 100 // best.found.covered}% identity",

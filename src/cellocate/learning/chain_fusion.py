@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cellocate.learning.calibration import logistic, shifted
+from cellocate.learning.calibration import logistic
 from cellocate.learning.ridge import Ridge
 
 SCALE = 10  # brings a ridge score to the size of a logit
@@ -30,8 +30,6 @@ class ChainFusion:
     """Shape (4, compartments): the weights of `terms`."""
     without_structure: NDArray[np.float64]
     """The same without the last."""
-    whole_weight: float
-    """Of the structure's score, when the protein's whole sequence is known."""
 
     def chain(
         self, alone: NDArray[Any], mean_states: NDArray[Any], environments: NDArray[Any] | None
@@ -41,10 +39,6 @@ class ChainFusion:
         if environments is not None:
             scores, weights = [*scores, self.structure.scores(environments)], self.with_structure
         return logistic((terms(alone, *scores) * weights).sum(1))
-
-    def whole(self, alone: NDArray[Any], environments: NDArray[Any]) -> NDArray[np.float64]:
-        """The probabilities of whole proteins, moved by the structures of parts of them."""
-        return shifted(alone, self.whole_weight * SCALE * self.structure.scores(environments))
 
 
 def terms(alone: NDArray[Any], *scores: NDArray[Any]) -> NDArray[np.float64]:

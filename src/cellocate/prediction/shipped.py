@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import compress
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,13 +54,13 @@ class Shipped:
         return not protein.problem
 
     def reads_structure(self, protein: Protein) -> bool:
-        """A predicted model has its sorting signals, and its shape adds nothing to them."""
+        """Only for a solved chain: to a whole sequence, a structure added nothing."""
         solved = protein.backbone is not None and protein.backbone.origin != "predicted"
-        return solved and self._model.chains is not None
+        return solved and protein.is_chain and self._model.chains is not None
 
     def compute(self, proteins: Sequence[Protein]) -> list[Computed]:
         parts = [
-            untagged(protein.sequence) if self._is_construct(protein) else slice(0, None)
+            untagged(protein.sequence) if self.reads_structure(protein) else slice(0, None)
             for protein in proteins
         ]
         sequences = [protein.sequence[part] for protein, part in zip(proteins, parts, strict=True)]
@@ -107,22 +107,15 @@ class Shipped:
             notes.append(f"from a {origin}: the model knows only eukaryotes")
         return values, notes
 
-    def _is_construct(self, protein: Protein) -> bool:
-        return protein.is_chain and self.reads_structure(protein)
-
     def _computed(self, protein: Protein, part: slice, scores: Scores) -> Computed:
         sequence, notes = protein.sequence[part], []
         if tagged := len(protein.sequence) - len(sequence):
             notes.append(f"left out {tagged} residues of purification tags")
         probabilities = scores.probabilities.copy()
-        evidence: Literal["sequence", "both"] = "sequence"
+        shape = None
         if (fusion := self._model.chains) and self.reads_structure(protein):
             shape, alone = _environments(protein, notes), probabilities[None, LOCATIONS]
-            if protein.is_chain:
-                probabilities[LOCATIONS] = fusion.chain(alone, scores.pools[:1], shape)
-                evidence = "sequence" if shape is None else "both"
-            elif shape is not None and fusion.whole_weight:
-                probabilities[LOCATIONS], evidence = fusion.whole(alone, shape), "both"
+            probabilities[LOCATIONS] = fusion.chain(alone, scores.pools[:1], shape)
 
         ranges = [
             (signal, *signals.locate(signal, logits), score)
@@ -143,7 +136,7 @@ class Shipped:
             "resident": resident,
             "read": (read + part.start).astype(np.min_scalar_type(len(protein.sequence))),
             "importance": scores.importance[read].astype(np.float32),
-            "evidence": evidence,
+            "evidence": "sequence" if shape is None else "both",
             "notes": notes,
         }
 
