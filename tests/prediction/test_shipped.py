@@ -39,6 +39,14 @@ def test_textbook_proteins(model, examples):
     assert found["end"] == pytest.approx(23, abs=3)
 
 
+def test_kdel_raises_a_secreted_proteins_residence_and_a_chain_is_fused(model, examples):
+    (secreted,) = (x.sequence for x in cellocate.read(examples / "proteins.fasta") if "IFN" in x.id)
+    inputs = {"secreted": secreted, "retained": f"{secreted}SEKDEL"}, examples / "4cup.cif.gz"
+    before, after, bromodomain = cellocate.predict(*inputs, model=model).to_dict("records")
+    assert after["er_resident_score"] > 20 * before["er_resident_score"] > 0
+    assert (bromodomain["evidence"], bromodomain["locations"][0]) == ("both", "nucleus")
+
+
 def test_predicting_needs_no_pytorch(real_weights, examples):
     real_weights(models.load("fast").heads[0].view.checkpoint)
     script = "import sys; sys.modules['torch'] = None; from cellocate.cli import main; main()"
