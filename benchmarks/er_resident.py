@@ -21,6 +21,7 @@ from cellocate.clusters import cluster
 from cellocate.compartments import CLASSES, LOCATIONS
 from cellocate.evaluation.significance import Bootstrap, Estimate
 from cellocate.learning.calibration import at_least_one
+from cellocate.learning.residents import is_candidate
 from cellocate.learning.staged_search import mean_by_k
 from cellocate.prediction import models
 from training import options, readings, residents
@@ -142,10 +143,14 @@ def main() -> None:
     }
     general = {"`endoplasmic_reticulum`, seen in training": general_call(small, arguments.work)}
     own = ours(table, arguments.work)
+    passing = table["sequence"].map(is_candidate)
+    share, kept = passing.mean(), passing[table["resident"]].mean()
+    print(f"Candidates: {share:.0%} of the proteins, and {kept:.0%} of the residents")
 
     on_small, on_all = rule | from_small | with_profiles | general | own, rule | from_all | own
     show_measures("Small set", small, on_small)
     show_measures("All proteins", table, on_all)
+    show_measures("Partition 0", table[table["partition"] == 0], rule | own)
     show_groups("Hard cases", table, on_all)
     show_measures("Against secreted", table[table["group"].isin(["resident", "secreted"])], on_all)
     show_measures("Independent test", table, from_small)

@@ -64,9 +64,10 @@ class Judge:
     def compare(self, title: str, chains: Chains, methods: Mapping[str, Method]) -> None:
         truth, clusters = chains.truth, chains.table["cluster"].to_numpy()
         bootstrap, table = Bootstrap(truth, groups=clusters, multi_label=True), {}
-        before, baseline = self.scores(chains, alone)
+        first = next(iter(methods))
+        before, baseline = self.scores(chains, methods[first])
         base_precision = _average_precisions(truth, before, clusters)
-        for name, method in {ALONE: alone, **methods}.items():
+        for name, method in methods.items():
             probabilities, calls = self.scores(chains, method)
             found, gain = bootstrap.estimate(calls), bootstrap.gain(baseline, calls)["micro_f1"]
             precision = _average_precisions(truth, probabilities, clusters)
@@ -74,9 +75,9 @@ class Judge:
             limits = np.percentile(more[1:], [2.5, 97.5])
             table[name] = {
                 "Micro AP": precision[0],
-                "Gain in AP": "" if name == ALONE else with_interval(more[0], limits, "+.3f"),
+                "Gain in AP": "" if name == first else with_interval(more[0], limits, "+.3f"),
                 "Micro-F1": found["micro_f1"].value,
-                "Gain in F1": "" if name == ALONE else with_interval(gain[0], gain[1:], "+.3f"),
+                "Gain in F1": "" if name == first else with_interval(gain[0], gain[1:], "+.3f"),
             }
         show(f"{title} ({len(truth):,})", table)
 
@@ -117,8 +118,9 @@ def main() -> None:
     judge = Judge(trainer, model.calibration.thresholds[LOCATIONS])
 
     steps = {"Adapted to chains": adapted, "And with the structure (shipped)": fused}
-    judge.compare("Solved chains", trainer.unseen, steps)
-    untaken = {"Fused as a chain": fused, "Nudged by the structure": nudged}
+    judge.compare("Solved chains", trainer.unseen, {ALONE: alone, **steps})
+    judge.compare("The shape's share", trainer.unseen, steps)
+    untaken = {ALONE: alone, "Fused as a chain": fused, "Nudged by the structure": nudged}
     wholes = Chains(trainer.unseen.table, "full_sequence", model, given.work)
     judge.compare("Whole sequences of those chains", wholes, untaken)
     predicted = table[table["unseen"] & ~chain_data.is_solved(table)]

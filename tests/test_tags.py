@@ -20,3 +20,9 @@ def test_common_constructs(start, end):
 )
 def test_a_bare_tag_or_an_inner_run_of_histidines_is_kept(sequence):
     assert sequence[untagged(sequence)] == sequence
+
+
+@pytest.mark.parametrize("end", ["HHHHHHKDEL", "HHHHHHSEHDEL", "HHHHHHSKL"])
+def test_a_sorting_signal_after_a_tag_is_kept(end):
+    construct = random_protein(80) + end
+    assert construct[untagged(construct)] == construct

@@ -23,7 +23,7 @@ def load(folder: Path, index: Path, files: Path, work: Path) -> pd.DataFrame:
     """The rows of `index` that have a usable file, without HPA's proteins.
 
     Added to them: `unseen`, `chain` (the file's sequence without tags), `environments`, and a label
-    for each compartment. An AlphaFold model's `full_sequence` becomes the file's.
+    for each compartment.
     """
     table = pd.read_csv(index, sep="\t", dtype={"id": str})
     table["unseen"] = _unseen(table, data.load(folder), work)
@@ -36,7 +36,6 @@ def load(folder: Path, index: Path, files: Path, work: Path) -> pd.DataFrame:
         environments=[Environments().describe(protein).values for protein in proteins],
         **{ours: listed[theirs] == 1 for ours, theirs in COMPARTMENTS.items()},
     )
-    table["full_sequence"] = table["full_sequence"].where(is_solved(table), table["chain"])
     usable = table["environments"].notna() & np.array([not x.problem for x in proteins])
     return table[usable].reset_index(drop=True)
 

@@ -22,7 +22,7 @@ from cellocate.learning.ridge import Ridge
 from training import chain_data, readings
 
 GAMMA = 0.5
-FEWEST_CHAINS = 30
+FEWEST_CHAINS = 50
 FOLDS = 5
 
 Rows = NDArray[np.bool_] | slice

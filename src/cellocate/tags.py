@@ -10,6 +10,8 @@ _N_TERMINAL = re.compile(
 _C_TERMINAL = re.compile(
     f"(?:(?:{_PROTEASE_SITES}).{{0,15}}|(?:KL)?(?:AAA)?LE|[GS]{{0,6}})(?:{_AFFINITY_TAGS}).{{0,20}}$"
 )
+# KDEL and SKL work only at the very end, so a tag is put before them.
+_SORTING_END = re.compile("[DE]E[LF]|[SAC][KRH][LM]")
 _REACH = 100  # residues from either end in which tags are sought
 _SHORTEST = 10
 
@@ -27,5 +29,5 @@ def untagged(sequence: str) -> slice:
     first = _N_TERMINAL.match(sequence, 0, min(half + 10, _REACH))
     start = first.end() if first else 0
     last = _C_TERMINAL.search(sequence, max(start, len(sequence) - _REACH))
-    stop = last.start() if last else len(sequence)
+    stop = last.start() if last and not _SORTING_END.search(sequence[-3:]) else len(sequence)
     return slice(start, stop) if stop - start >= _SHORTEST else slice(0, len(sequence))

@@ -91,15 +91,23 @@ def test_a_structure_file_is_read_as_a_chain(model, tmp_path):
     assert not np.allclose(found, as_whole)
 
 
-def test_a_fasta_record_is_fused_if_it_is_the_chain_and_not_if_it_is_more(model, tmp_path):
+def test_a_fasta_record_is_fused_only_if_it_is_the_solved_fragment(model, tmp_path):
     (folder := tmp_path / "structures").mkdir()
-    (folder / "chain.pdb").write_text(as_pdb(SHAPES[0]))
-    records = {"chain": CHAIN.sequence, "whole": random_protein(30, seed=5) + CHAIN.sequence}
-    chain, whole = cellocate.predict(records, model=model, structures=folder).to_dict("records")
-    assert (chain["evidence"], whole["evidence"]) == ("both", "sequence")
-    assert "covers 60 of 90" in whole["note"]
-    assert scores(chain) == scores(cellocate.predict(folder, model=model).iloc[0])
-    assert scores(whole) == scores(cellocate.predict(records, model=model).iloc[1])
+    fragment = replace(SHAPES[1], residues=f"K{random_protein(59, seed=3)}")
+    (folder / "fragment.pdb").write_text(as_pdb(fragment))
+    (folder / "whole.pdb").write_text(as_pdb(SHAPES[0]))
+    records = {
+        "fragment": fragment.residues,
+        "longer": f"AS{fragment.residues}",
+        "whole": CHAIN.sequence,
+    }
+    rows = cellocate.predict(records, model=model, structures=folder)
+    assert rows["evidence"].tolist() == ["both", "sequence", "sequence"]
+    assert rows["note"].str.contains("covers 60 of").all()
+    assert scores(rows.iloc[0]) == scores(cellocate.predict(folder, model=model).iloc[0])
+    assert rows[1:][list(COMPARTMENTS)].equals(
+        cellocate.predict(records, model=model)[1:][list(COMPARTMENTS)]
+    )
 
 
 def test_tags_change_no_score_and_ranges_count_them(model):

@@ -23,6 +23,7 @@ from cellocate.io.files import File, PathLike
 from cellocate.io.ids import EXAMPLES, names, other_chain
 from cellocate.parallel import batched, map_ordered
 from cellocate.protein import Protein
+from cellocate.tags import untagged
 
 FILES_FOR_PROCESSES = 500
 """Fewer files are read before processes could start."""
@@ -125,7 +126,7 @@ class _Structures:
         if matches:
             best = max(matches, key=lambda m: (m.found.identical, m.named, -m.found.other, -m.part))
             source = self._read(best.part)[best.chain]
-            is_chain = len(protein.sequence) <= len(source.sequence)  # the record adds nothing
+            is_chain = protein.sequence in source.sequence and _is_construct(protein.sequence)
             protein = replace(protein, backbone=source.backbone, is_chain=is_chain)
             notes += [
                 f"structure {source.id} covers {best.found.covered} of {len(protein.sequence)} "
@@ -208,6 +209,11 @@ class _Structures:
                 self._run("UPDATE files SET read = 1 WHERE rowid = ?", [part])
             self._database.commit()
         self._is_indexed = True
+
+
+def _is_construct(sequence: str) -> bool:
+    """A whole protein can be solved too, and must not be read as a fragment."""
+    return not sequence.startswith("M") or sequence[untagged(sequence)] != sequence
 
 
 def _outline(chain: str | None, batch: list[_Files]) -> list[list[Protein]]:

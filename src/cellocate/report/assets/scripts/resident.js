@@ -22,7 +22,8 @@ function residence(run, protein, detail) {
   const digits = [2, 3, 4].find((count) => score.toFixed(count) !== threshold.toFixed(count)) ?? 5;
   const against = (verb) =>
     `${score.toFixed(digits)}, which ${verb} the threshold of ${threshold.toFixed(digits)}. This decides the call.`;
-  const ending = detail ? `; the sequence ends in ${detail.sequence.slice(-4)}` : "";
+  const untagged = detail && !protein.text("note").includes("purification tags");
+  const ending = untagged ? `; the sequence ends in ${detail.sequence.slice(-4)}` : "";
   const signals = protein.list("signals");
   return html(
     "div.residence",
