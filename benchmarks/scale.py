@@ -6,6 +6,7 @@ rows        `features` with a cheap descriptor on random sequences, and a restar
 upkeep      the disk and the time that `predict` takes a protein, besides running the model
 kills       `predict`, killed at random points
 cluster     `predict` on two threads, on two Dask workers, and on two of which one is killed
+engines     how far the probabilities through PyTorch are from those through onnxruntime
 """
 
 from __future__ import annotations
@@ -30,6 +31,7 @@ from benchmarks.meter import measure
 from benchmarks.speed import COMMAND, PROTEOME_FILE
 from benchmarks.tables import show
 from cellocate.cli.running import Run
+from cellocate.compartments import COMPARTMENTS
 from cellocate.execution.job import Recipe
 from cellocate.execution.source import Source
 from cellocate.io.output import beside
@@ -231,6 +233,18 @@ def cluster(options: Namespace, scratch: Path) -> None:
     show(f"{len(chosen):,} proteins", figures)
 
 
+def engines(options: Namespace, scratch: Path) -> None:
+    """With the device `cpu`, PyTorch runs on the CPU and in full precision."""
+    sequences = {str(number): text for number, text in enumerate(proteome(options))}
+    expected = cellocate.predict(sequences, model=options.model)
+    with patch("cellocate.encoder.engines.torch_device", return_value=options.device):
+        found = cellocate.predict(sequences, model=options.model, device="cuda")
+    gaps = (found[list(COMPARTMENTS)] - expected[list(COMPARTMENTS)]).abs().max(axis=1)
+    same = found["locations"].map(set) == expected["locations"].map(set)
+    figures = {"Median": gaps.median(), "Largest": gaps.max(), "Same locations": same.mean()}
+    show(f"A protein's largest difference, of {len(gaps)}", {options.device: figures})
+
+
 def start(command: Command) -> subprocess.Popen:
     return subprocess.Popen([*map(str, command)], stderr=subprocess.PIPE, text=True)
 
@@ -257,7 +271,7 @@ def _peak(process: subprocess.Popen) -> float:
     return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e9
 
 
-PARTS = {part.__name__: part for part in (sequences, structures, rows, upkeep, kills, cluster)}
+PARTS = {x.__name__: x for x in (sequences, structures, rows, upkeep, kills, cluster, engines)}
 
 
 def main() -> None:

@@ -35,3 +35,7 @@ class MissingExtraError(CellocateError, ImportError):
         # This Python's pip finds cellocate installed, from wherever, and adds only the extra.
         python = shlex.quote(sys.executable)
         return f'{feature} needs an extra: run {python} -m pip install "cellocate[{extra}]"'
+
+
+class UnsuitableError(InputError):
+    """This protein has no value for this descriptor. The message becomes its note."""

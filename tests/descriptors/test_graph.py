@@ -9,11 +9,11 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from sklearn.preprocessing import minmax_scale
 
-from cellocate.descriptors.base import UnsuitableError
 from cellocate.descriptors.networks import graph_attention, graph_training
 from cellocate.descriptors.networks.trainer import Trainer
 from cellocate.descriptors.networks.window_graph import window_graph
 from cellocate.descriptors.structure.surface import ORDER, PROPERTIES
+from cellocate.errors import UnsuitableError
 from tests.descriptors.chains import HELIX, from_angles, random_chain, trace
 
 CHAINS = [random_chain(150, 1), from_angles([HELIX] * 10), random_chain(60, 2)]

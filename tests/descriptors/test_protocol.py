@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from cellocate.backbone import Backbone
 from cellocate.descriptors import descriptor_class
 from cellocate.descriptors.base import EmptyValuesWarning
-from cellocate.descriptors.structure.base import MAX_RESIDUES
+from cellocate.descriptors.structure.usable import MAX_RESIDUES
 from cellocate.protein import Protein
 from tests.descriptors.chains import (
     HELIX,

@@ -58,6 +58,14 @@ def test_the_real_encoder_equals_transformers(real_weights, examples, name):
     assert relative_error(states, transformers_states(model, view.layers, sequence)) < 0.15
 
 
+def test_helper_threads_change_no_digit(real_weights):
+    view = models.load("fast").heads[0].view
+    real_weights(view.checkpoint)
+    alone, helped = (Encoder(view.checkpoint, view.layers, threads=n) for n in (1, 2))
+    for sequence in map(random_protein, (7, 61, 255)):
+        np.testing.assert_array_equal(helped.embed(sequence), alone.embed(sequence))
+
+
 def test_the_training_encoder_equals_the_shipped_one(tiny_esm, tiny_hub):
     sequences = [random_protein(length, seed) for seed, length in enumerate([30, 50, 30])]
     shipped = Encoder(tiny_esm.checkpoint, (2, 4))

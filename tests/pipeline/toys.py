@@ -3,7 +3,8 @@
 import numpy as np
 
 from cellocate.backbone import Backbone
-from cellocate.descriptors.base import Description, Descriptor, UnsuitableError
+from cellocate.descriptors.base import Description, Descriptor
+from cellocate.errors import UnsuitableError
 from cellocate.protein import AMINO_ACIDS, Protein
 from tests.descriptors.chains import random_chain
 

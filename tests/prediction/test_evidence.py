@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 
 import cellocate
 from cellocate.compartments import CLASSES, COMPARTMENTS
+from cellocate.encoder import engines
 from cellocate.errors import ModelError
 from cellocate.learning import model_file
 from cellocate.learning.chain_fusion import ChainFusion
@@ -140,3 +141,13 @@ def test_a_part_of_the_wrong_shape_is_refused_on_loading(model):
         model_file.save(damaged, model)
         with pytest.raises(ModelError, match="damaged"):
             model_file.load(model)
+
+
+def test_the_gpu_path_gives_the_cpus_rows_when_run_on_the_cpu(model, monkeypatch):
+    proteins = [CHAIN, *(Protein(str(n), random_protein(n, n)) for n in (12, 200, 45, 30))]
+    expected = cellocate.predict(proteins, model=model)
+    asked = []
+    monkeypatch.setattr(engines, "torch_device", lambda name, _: asked.append(name) or "cpu")
+    found = cellocate.predict(proteins, model=model, device="cuda")
+    assert set(asked) == {"cuda"}
+    assert_allclose(found[list(COMPARTMENTS)], expected[list(COMPARTMENTS)], atol=0.02)

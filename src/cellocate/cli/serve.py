@@ -71,7 +71,7 @@ def serve(
     )
     with (
         listen(host, port) as listener,
-        closing(Jobs(Catalogue(models or ["fast"], weights), limits, cpus)) as jobs,
+        closing(Jobs(Catalogue(models or ["fast"], weights, cpus), limits, cpus)) as jobs,
     ):
         server = Server(jobs, [host, *(names or ())])
         address, port = listener.getsockname()[:2]

@@ -10,12 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
-from cellocate.errors import InputError
+from cellocate.errors import UnsuitableError
 from cellocate.protein import Protein
-
-
-class UnsuitableError(InputError):
-    """This protein has no value for this descriptor. The message becomes its note."""
 
 
 class EmptyValuesWarning(UserWarning):

@@ -9,8 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from cellocate.descriptors.base import Description, Descriptor, UnsuitableError
-from cellocate.errors import InputError
+from cellocate.descriptors.base import Description, Descriptor
+from cellocate.errors import InputError, UnsuitableError
 from cellocate.io import numbers
 from cellocate.io.files import File, PathLike
 from cellocate.io.ids import Ids, counted

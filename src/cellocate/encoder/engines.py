@@ -27,11 +27,12 @@ def open_encoder(
     layers: Sequence[int],
     weights: PathLike | None = None,
     device: str = "cpu",
+    threads: int = 1,
 ) -> Encoder | TorchEncoder:
     """Through onnxruntime on the CPU, and through PyTorch on any other device."""
     folder = None if weights is None else Path(weights)
     if device.lower() == "cpu":
-        return Encoder(checkpoint, layers, folder)
+        return Encoder(checkpoint, layers, folder, threads)
     chosen = torch_device(device, "the encoder on a GPU")
     from cellocate.encoder.gpu import TorchEncoder
 

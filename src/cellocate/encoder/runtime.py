@@ -14,10 +14,14 @@ from cellocate.encoder.weights import prepared_graph
 from cellocate.errors import WeightsError
 
 
-def open_session(graph: Path | bytes) -> onnxruntime.InferenceSession:
-    """A session that computes in the calling thread, so that many threads can share its weights."""
+def open_session(graph: Path | bytes, threads: int = 1) -> onnxruntime.InferenceSession:
+    """A session that computes in the calling thread, so that many threads can share its weights.
+
+    Any further `threads` are helpers that the callers share, and that sleep when there is no work.
+    """
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_mem_pattern = False  # it would keep a plan for every length of protein
     options.log_severity_level = 4  # failures are raised; they need not be printed too
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
@@ -27,11 +31,15 @@ class Encoder:
     """ESM-2 in int8, up to the last of `layers`. Safe to call from several threads."""
 
     def __init__(
-        self, checkpoint: esm.Checkpoint, layers: Sequence[int], weights: Path | None = None
+        self,
+        checkpoint: esm.Checkpoint,
+        layers: Sequence[int],
+        weights: Path | None = None,
+        threads: int = 1,
     ) -> None:
         graph = prepared_graph(checkpoint, layers, weights)
         try:
-            self._session = open_session(graph)
+            self._session = open_session(graph, threads)
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise WeightsError(
                 f"the prepared encoder does not load ({error}). "

@@ -54,6 +54,7 @@ class Predictor:
     """A loaded model with its options. The arguments are those of `cellocate.predict`.
 
     Without `importance`, that column is left empty: it is nine tenths of what a run must keep.
+    `threads` share the work on one protein, which shortens the wait for it and changes no digit.
     """
 
     prefers_threads = True
@@ -69,6 +70,7 @@ class Predictor:
         weights: PathLike | None = None,
         device: str = "cpu",
         importance: bool = True,
+        threads: int = 1,
     ) -> None:
         self._weights, self._importance = None if weights is None else Path(weights), importance
         self._organism = _organism(organism)
@@ -90,7 +92,7 @@ class Predictor:
         elif tables:
             raise InputError("--table is only for a model that was trained with one")
         else:
-            self._caller = Shipped(loaded, weights, device)
+            self._caller = Shipped(loaded, weights, device, threads)
         self.warnings: Sequence[str] = self._reference.warnings if self._reference else ()
         self.columns = columns(self._caller, with_reference=reference is not None)
         self.classes = self._caller.classes

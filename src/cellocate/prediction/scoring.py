@@ -29,11 +29,13 @@ class Scores(NamedTuple):
 class Scorer:
     """A model that is ready to run, from any number of threads."""
 
-    def __init__(self, model: Model, weights: PathLike | None = None, device: str = "cpu") -> None:
+    def __init__(
+        self, model: Model, weights: PathLike | None = None, device: str = "cpu", threads: int = 1
+    ) -> None:
         self._calibration = model.calibration
         self._heads = [RunnableHead(head.view, head.graph) for head in model.heads]
         self._encoders = [
-            open_encoder(head.view.checkpoint, head.view.layers, weights, device)
+            open_encoder(head.view.checkpoint, head.view.layers, weights, device, threads)
             for head in model.heads
         ]
 

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from cellocate import organisms
 from cellocate.compartments import CLASSES, COMPARTMENTS, ER_RETENTION, LOCATIONS, SIGNALS
+from cellocate.descriptors.structure.usable import usable_backbone
+from cellocate.errors import UnsuitableError
 from cellocate.io.files import PathLike
 from cellocate.io.tables import Kind
 from cellocate.learning import residents
@@ -44,8 +46,10 @@ class Shipped:
     reads_profiles = False
     reads_ids = False
 
-    def __init__(self, model: Model, weights: PathLike | None, device: str) -> None:
-        self._model, self._scorer = model, Scorer(model, weights, device)
+    def __init__(
+        self, model: Model, weights: PathLike | None, device: str, threads: int = 1
+    ) -> None:
+        self._model, self._scorer = model, Scorer(model, weights, device, threads)
         self.thresholds = dict(zip(CLASSES, model.calibration.thresholds.tolist(), strict=True))
         if model.residents:
             self.thresholds["er_resident"] = model.residents.threshold
@@ -143,10 +147,10 @@ class Shipped:
 
 def _environments(protein: Protein, notes: list[str]) -> NDArray[np.float64] | None:
     """Shape (1, columns), or None with the cause added to `notes`."""
-    from cellocate.descriptors.structure.environments import Environments
+    from cellocate.descriptors.structure.environment_values import MIN_RESIDUES, measure
 
-    values, causes = Environments().describe(protein)
-    if values is None:
-        notes += [f"the structure is not used: {cause}" for cause in causes]
+    try:
+        return measure(usable_backbone(protein, MIN_RESIDUES))[None]
+    except UnsuitableError as error:
+        notes.append(f"the structure is not used: {error}")
         return None
-    return values[None]

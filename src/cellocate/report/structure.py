@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from cellocate.backbone import Backbone
 from cellocate.descriptors.algorithms.barcodes import barcodes
 from cellocate.descriptors.algorithms.vectors import Floats
-from cellocate.descriptors.base import UnsuitableError
 from cellocate.descriptors.structure import contacts, dihedrals, persistence, surface, windows
-from cellocate.descriptors.structure.base import MAX_RESIDUES
 from cellocate.descriptors.structure.substructures import CUTOFF
+from cellocate.descriptors.structure.usable import MAX_RESIDUES
+from cellocate.errors import UnsuitableError
 from cellocate.protein import AMINO_ACIDS
 from cellocate.report.alignment import sequence_positions
 from cellocate.scans import residue_codes

@@ -5,6 +5,7 @@ from pathlib import Path
 from threading import Lock
 
 from cellocate.errors import InputError
+from cellocate.parallel import available_cpus
 from cellocate.prediction import SHIPPED_MODELS
 from cellocate.prediction.predictor import Predictor
 
@@ -12,8 +13,11 @@ from cellocate.prediction.predictor import Predictor
 class Catalogue:
     """`models` come first and are loaded now; other shipped models, when first asked for."""
 
-    def __init__(self, models: Iterable[str], weights: Path | None = None) -> None:
-        self._weights = weights
+    def __init__(
+        self, models: Iterable[str], weights: Path | None = None, cpus: int | None = None
+    ) -> None:
+        # Most requests are one protein, which would leave every CPU but one idle.
+        self._weights, self._threads = weights, min(cpus or available_cpus(), 2)
         self._sources: dict[str, str] = {}
         named = [self._add(model) for model in models]
         for model in SHIPPED_MODELS:
@@ -37,7 +41,9 @@ class Catalogue:
     def load(self, name: str) -> Predictor:
         with self._locks[name]:
             if name not in self._loaded:
-                self._loaded[name] = Predictor(self._sources[name], weights=self._weights)
+                self._loaded[name] = Predictor(
+                    self._sources[name], weights=self._weights, threads=self._threads
+                )
             return self._loaded[name]
 
     def _add(self, model: str) -> str:

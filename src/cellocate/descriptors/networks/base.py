@@ -14,11 +14,11 @@ from sklearn.exceptions import NotFittedError
 
 from cellocate.backbone import Backbone
 from cellocate.descriptors.algorithms.vectors import Floats
-from cellocate.descriptors.base import UnsuitableError, as_proteins
+from cellocate.descriptors.base import as_proteins
 from cellocate.descriptors.settings import require
 from cellocate.descriptors.structure.base import StructureDescriptor
 from cellocate.encoder.devices import training_device
-from cellocate.errors import InputError, ModelError
+from cellocate.errors import InputError, ModelError, UnsuitableError
 from cellocate.protein import Protein
 
 if TYPE_CHECKING:

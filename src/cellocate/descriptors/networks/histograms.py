@@ -5,10 +5,10 @@ from numpy.typing import NDArray
 
 from cellocate.backbone import Backbone
 from cellocate.descriptors.algorithms.vectors import TIE
-from cellocate.descriptors.base import UnsuitableError
 from cellocate.descriptors.networks.records import recall_arrays
 from cellocate.descriptors.structure.contacts import BINS, pair_counts
 from cellocate.descriptors.structure.dihedrals import phi_psi
+from cellocate.errors import UnsuitableError
 from cellocate.scans import UNKNOWN, residue_codes
 
 _SECTORS = 18  # of 20°

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from cellocate.backbone import Backbone
 from cellocate.descriptors.algorithms.vectors import TIE, Indices
-from cellocate.descriptors.base import UnsuitableError
 from cellocate.descriptors.networks.records import recall_arrays
 from cellocate.descriptors.structure.surface import ORDER, PROPERTIES, chemistry
 from cellocate.descriptors.structure.windows import FRAGMENT, find_windows, fragment_starts
+from cellocate.errors import UnsuitableError
 from cellocate.scans import UNKNOWN, residue_codes
 
 WIDTH = len(ORDER) + len(PROPERTIES)

@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from cellocate.alignment import MASKED, Codes, align, encode
 from cellocate.clusters import cluster
-from cellocate.descriptors.base import Description, Descriptor, UnsuitableError, as_proteins
-from cellocate.errors import InputError, ModelError
+from cellocate.descriptors.base import Description, Descriptor, as_proteins
+from cellocate.errors import InputError, ModelError, UnsuitableError
 from cellocate.protein import AMINO_ACIDS, Protein
 from cellocate.search import LETTERS, MATRIX
 from cellocate.seeds import Block, blocks

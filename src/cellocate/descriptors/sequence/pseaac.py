@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import Tags
 
-from cellocate.descriptors.base import Description, Descriptor, UnsuitableError, as_proteins
+from cellocate.descriptors.base import Description, Descriptor, as_proteins
 from cellocate.descriptors.sequence.residues import ROWS, letters
 from cellocate.descriptors.settings import require
+from cellocate.errors import UnsuitableError
 from cellocate.protein import AMINO_ACIDS, Protein
 
 Floats: TypeAlias = NDArray[np.float64]

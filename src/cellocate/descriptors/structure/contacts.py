@@ -6,8 +6,8 @@ import numpy as np
 
 from cellocate.backbone import Backbone
 from cellocate.descriptors.algorithms.vectors import TIE, Floats, Indices, by_axis, distance, point
-from cellocate.descriptors.base import UnsuitableError
 from cellocate.descriptors.structure.base import StructureDescriptor
+from cellocate.errors import UnsuitableError
 from cellocate.jit import kernel
 from cellocate.protein import AMINO_ACIDS
 from cellocate.scans import UNKNOWN, residue_codes

@@ -5,8 +5,8 @@ import pywt
 
 from cellocate.backbone import Backbone
 from cellocate.descriptors.algorithms.vectors import TIE, Floats, by_axis, cross, dot, minus, point
-from cellocate.descriptors.base import UnsuitableError
 from cellocate.descriptors.structure.base import StructureDescriptor
+from cellocate.errors import UnsuitableError
 from cellocate.jit import kernel
 
 MIN_ANGLES = 8

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from cellocate.backbone import Backbone
 from cellocate.descriptors.algorithms.vectors import TIE, Floats, Indices
 from cellocate.descriptors.algorithms.ward import Tree, cluster_means
-from cellocate.descriptors.base import UnsuitableError, as_proteins
+from cellocate.descriptors.base import as_proteins
 from cellocate.descriptors.memo import recall
 from cellocate.descriptors.structure.base import StructureDescriptor
 from cellocate.descriptors.structure.windows import (
@@ -21,7 +21,7 @@ from cellocate.descriptors.structure.windows import (
     fragment_starts,
     window_vectors,
 )
-from cellocate.errors import InputError, ModelError
+from cellocate.errors import InputError, ModelError, UnsuitableError
 from cellocate.protein import Protein
 
 CUTOFF = 15  # Å

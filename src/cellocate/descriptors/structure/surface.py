@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from cellocate.backbone import Backbone
 from cellocate.descriptors.algorithms.vectors import TIE, Floats, by_axis, dot, minus, point, unit
-from cellocate.descriptors.base import UnsuitableError
 from cellocate.descriptors.structure.base import StructureDescriptor
+from cellocate.errors import UnsuitableError
 from cellocate.jit import kernel
 from cellocate.protein import AMINO_ACIDS
 from cellocate.scans import UNKNOWN, residue_codes
