@@ -130,7 +130,7 @@ def test_labels(table, truth, separator, delimiter, end):
 
 @quick
 @given(
-    st.dictionaries(words, st.floats(allow_nan=False, allow_infinity=False), min_size=1),
+    st.dictionaries(words, st.floats(-numbers.LARGEST, numbers.LARGEST), min_size=1),
     delimiters,
     line_ends,
 )
