@@ -35,18 +35,16 @@ def read(model: Model, sequences: Iterable[str], work: Path) -> Readings:
     return Readings(model.calibration.probabilities(logits), pools)
 
 
-def key(head: Head) -> tuple[object, ...]:
-    return "reading", head.view, hashlib.sha256(head.graph).hexdigest()
-
-
 def _rows(head: Head, sequences: list[str]) -> NDArray[np.float32]:
-    encoder, name = Encoder(head.view.checkpoint, head.view.layers), key(head)
+    encoder = Encoder(head.view.checkpoint, head.view.layers)
+    name = "reading", head.view, hashlib.sha256(head.graph).hexdigest()
     runnable = RunnableHead(head.view, head.graph)
 
     def row(sequence: str) -> NDArray[np.float32]:
         def compute() -> NDArray[np.float32]:
-            states = encoder.embed(head.view.excerpt(sequence)[0])
-            return np.append(runnable.read(sequence, states).logits, pool(states))
+            excerpt, positions = head.view.excerpt(sequence)
+            states = encoder.embed(excerpt)
+            return np.append(runnable.read(sequence, positions, states).logits, pool(states))
 
         return recall((name, sequence), compute)
 

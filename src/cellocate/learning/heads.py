@@ -38,9 +38,10 @@ class RunnableHead:
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise ModelError(f"the model's network does not load ({error})") from error
 
-    def read(self, sequence: str, states: NDArray[np.float32]) -> Reading:
-        """`states` are those of `view.excerpt(sequence)`."""
-        positions = self.view.windows.positions(sequence)
+    def read(
+        self, sequence: str, positions: NDArray[np.intp], states: NDArray[np.float32]
+    ) -> Reading:
+        """`positions` and `states` are those of `view.excerpt(sequence)`."""
         inputs = {
             "states": states,
             "distances": terminal_distances(positions, len(sequence)),

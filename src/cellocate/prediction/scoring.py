@@ -45,8 +45,10 @@ class Scorer:
     def score_many(self, sequences: Sequence[str]) -> list[Scores]:
         readings = []
         for head, encoder in zip(self._heads, self._encoders, strict=True):
-            states = encoder.embed_many([head.view.excerpt(each)[0] for each in sequences])
-            readings.append(list(map(head.read, sequences, states)))
+            excerpts = list(map(head.view.excerpt, sequences))
+            states = encoder.embed_many([letters for letters, _ in excerpts])
+            positions = (indices for _, indices in excerpts)
+            readings.append(list(map(head.read, sequences, positions, states)))
         return list(map(self._join, map(len, sequences), zip(*readings, strict=True)))
 
     def _join(self, length: int, readings: Sequence[Reading]) -> Scores:

@@ -112,7 +112,8 @@ class Attention(Classifier):
         head = _head(states.view, self.graph_)
         logits = np.empty((len(sequences), len(self.classes_)))
         for row, sequence, own in zip(logits, sequences, states.of(sequences), strict=True):
-            found = head.read(sequence, own.astype(np.float32)).logits
+            positions = states.view.windows.positions(sequence)
+            found = head.read(sequence, positions, own.astype(np.float32)).logits
             if found.shape != row.shape or self.calibration_.shape != (2, *row.shape):
                 raise ModelError("the model's network does not fit its classes")
             row[:] = found
